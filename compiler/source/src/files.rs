@@ -1,0 +1,91 @@
+//! The compiler's only way to the outside.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Component, Path, PathBuf};
+use std::{fmt, io};
+
+pub trait Files {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+
+    /// The names of a folder's entries, sorted. The empty path is the current folder.
+    fn list(&self, folder: &Path) -> io::Result<Vec<String>>;
+
+    fn is_folder(&self, path: &Path) -> bool;
+
+    /// One spelling for each file or folder, with links followed. Fails if there is none.
+    fn canonical(&self, path: &Path) -> io::Result<PathBuf>;
+}
+
+/// Reads UTF-8, or UTF-16 that has its byte-order mark.
+pub fn decode_text(bytes: &[u8]) -> Result<String, NotText> {
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        (text, _, true) => {
+            let readable = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
+            Err(NotText { readable: readable.to_owned() })
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct NotText {
+    /// The text before the first malformed byte, which locates it.
+    pub readable: String,
+}
+
+impl fmt::Display for NotText {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("this file is not UTF-8 text; save it as UTF-8")
+    }
+}
+
+impl std::error::Error for NotText {}
+
+/// Files held in memory, for hosts without a disk and for tests.
+#[derive(Clone, Default)]
+pub struct MemoryFiles {
+    files: BTreeMap<PathBuf, Vec<u8>>,
+}
+
+impl MemoryFiles {
+    #[must_use]
+    pub fn with(mut self, path: impl AsRef<Path>, bytes: impl Into<Vec<u8>>) -> Self {
+        self.files.insert(rooted(path.as_ref()), bytes.into());
+        self
+    }
+}
+
+impl Files for MemoryFiles {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.files.get(&rooted(path)).cloned().ok_or(io::ErrorKind::NotFound.into())
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<String>> {
+        let folder = rooted(folder);
+        let inside = self.files.keys().filter_map(|path| path.strip_prefix(&folder).ok());
+        let names: BTreeSet<_> = inside.filter_map(|path| path.iter().next()).collect();
+        Ok(names.into_iter().map(|name| name.to_string_lossy().into_owned()).collect())
+    }
+
+    fn is_folder(&self, path: &Path) -> bool {
+        self.list(path).is_ok_and(|names| !names.is_empty())
+    }
+
+    fn canonical(&self, path: &Path) -> io::Result<PathBuf> {
+        let path = rooted(path);
+        let exists = self.files.contains_key(&path) || self.is_folder(&path);
+        exists.then_some(path).ok_or(io::ErrorKind::NotFound.into())
+    }
+}
+
+fn rooted(path: &Path) -> PathBuf {
+    let mut result = PathBuf::from("/");
+    for part in path.components() {
+        match part {
+            Component::Normal(name) => result.push(name),
+            Component::ParentDir => drop(result.pop()),
+            _ => {}
+        }
+    }
+    result
+}

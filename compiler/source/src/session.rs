@@ -1,0 +1,81 @@
+//! One run of the compiler: what it may read, what it has read, and what it found wrong.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use crate::{Diagnostic, Files, Severity, SourceId, Sources, Span, decode_text};
+
+/// Far above any real script, and low enough for spans to fit 32 bits.
+const MAX_SOURCE_BYTES: usize = 64 << 20;
+
+pub struct Session<'files> {
+    pub files: &'files dyn Files,
+    /// More folders for `include` and `import`.
+    pub include_folders: Vec<PathBuf>,
+    pub goal: Goal,
+    pub sources: Sources,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// How far a front end goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    /// Parse the named files alone.
+    Syntax,
+    /// Report every error and warning. No entry point is needed.
+    Check,
+    /// Make a program. Warnings are not wanted.
+    Build,
+}
+
+impl<'files> Session<'files> {
+    pub fn new(files: &'files dyn Files, goal: Goal) -> Self {
+        let (sources, diagnostics) = Default::default();
+        Self { files, include_folders: Vec::new(), goal, sources, diagnostics }
+    }
+
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        if diagnostic.severity == Severity::Error || self.goal != Goal::Build {
+            self.diagnostics.push(diagnostic);
+        }
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(|found| found.severity == Severity::Error)
+    }
+
+    /// Reads a file as it stands. A failure is reported at `wanted_at`.
+    pub fn read_bytes(&mut self, path: &Path, wanted_at: Option<Span>) -> Option<Vec<u8>> {
+        let cause = match self.files.read(path) {
+            Ok(bytes) if bytes.len() <= MAX_SOURCE_BYTES => return Some(bytes),
+            Ok(_) => format!("it is larger than the limit of {} MiB", MAX_SOURCE_BYTES >> 20),
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
+                "there is no such file".to_owned()
+            }
+            Err(error) => error.to_string(),
+        };
+        let message = format!("cannot read '{}': {cause}", path.display());
+        self.report(Diagnostic::error(wanted_at, message));
+        None
+    }
+
+    /// Reads a text file and adds it to the sources.
+    pub fn load_text(
+        &mut self,
+        path: &Path,
+        wanted_at: Option<Span>,
+    ) -> Option<(SourceId, Rc<str>)> {
+        match decode_text(&self.read_bytes(path, wanted_at)?) {
+            Ok(text) => {
+                let text: Rc<str> = text.into();
+                Some((self.sources.add(path, text.clone()), text))
+            }
+            Err(fault) => {
+                let end = fault.readable.len();
+                let source = self.sources.add(path, fault.readable.as_bytes());
+                self.report(Diagnostic::error(Span::new(source, end..end), fault.to_string()));
+                None
+            }
+        }
+    }
+}

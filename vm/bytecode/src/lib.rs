@@ -1,0 +1,27 @@
+//! Railyard's bytecode: what a compiler hands to the VM.
+//!
+//! [`Op`] lists every operation once, and [`Op::typing`] gives its operands' roles. The IR, the
+//! encoder, the verifier, the interpreter and the JIT all read those two.
+
+mod class;
+mod function;
+mod liveness;
+mod op;
+mod program;
+mod scalar;
+mod types;
+mod typing;
+
+pub use class::{Class, Field, Member, MemberKind, Method, Override, Template, TemplateKind};
+pub use function::{
+    Function, FunctionKind, Handler, Instr, LocalName, Operand, Position, Reg, SwitchTable,
+    generator,
+};
+pub use liveness::{Liveness, RegSet};
+pub use op::{Arith, BitOp, Comparison, Numeric, Op, Test};
+pub use program::{
+    BlobId, ClassId, FaultKind, FuncId, Global, GlobalId, Import, ImportId, Program, Resource,
+    SourceFile, StringId, TemplateId,
+};
+pub use types::{Constant, Element, Signature, Type};
+pub use typing::{Declarations, Typing};
