@@ -1,0 +1,63 @@
+//! The real file system.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::{fs, path};
+
+use crate::{Error, Files};
+
+/// Gives the compiler the files on disk.
+#[derive(Clone, Copy, Debug)]
+pub struct Disk;
+
+impl Files for Disk {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        fs::read(path)
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<String>> {
+        let entries = fs::read_dir(or_here(folder))?;
+        let names = entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
+        let mut names = names.collect::<io::Result<Vec<_>>>()?;
+        names.sort_unstable();
+        Ok(names)
+    }
+
+    fn is_folder(&self, path: &Path) -> bool {
+        or_here(path).is_dir()
+    }
+
+    fn canonical(&self, path: &Path) -> io::Result<PathBuf> {
+        or_here(path).canonicalize()
+    }
+}
+
+fn or_here(path: &Path) -> &Path {
+    if path.as_os_str().is_empty() { Path::new(".") } else { path }
+}
+
+/// Replaces a file whole, or leaves it as it was. Links are followed, and permissions kept.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    replace(path, bytes)
+        .map_err(|cause| Error::failed(format!("cannot write '{}': {cause}", path.display())))
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let existing = fs::metadata(path).ok();
+    let target = match &existing {
+        // Renaming over a device or a pipe would destroy it.
+        Some(found) if !found.is_file() => return fs::write(path, bytes),
+        Some(_) => path.canonicalize()?,
+        None => path::absolute(path)?,
+    };
+    let folder = target.parent().unwrap_or(&target);
+    let create = |path: &Path| fs::File::create_new(path);
+    let mut draft = tempfile::Builder::new().make_in(folder, create)?;
+    draft.as_file_mut().write_all(bytes)?;
+    if let Some(existing) = existing {
+        draft.as_file().set_permissions(existing.permissions())?;
+    }
+    draft.as_file().sync_all()?;
+    draft.persist(&target)?;
+    Ok(())
+}

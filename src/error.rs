@@ -1,0 +1,61 @@
+//! Why a compilation or a run did not succeed.
+
+use std::fmt;
+
+use crate::{MessageFormat, Problem};
+
+/// One or more problems, and what kind of failure they add up to.
+#[derive(Clone, PartialEq)]
+pub struct Error {
+    pub kind: ErrorKind,
+    /// Empty only if the problems were reported as they happened.
+    pub problems: Vec<Problem>,
+}
+
+/// Each kind's number is the command line's exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// A script failed, a write failed, or a command station was lost.
+    Failed = 1,
+    /// The options make no sense.
+    Usage = 2,
+    /// The input did not compile or load.
+    Input = 3,
+    /// A sandbox limit stopped the run.
+    Limit = 4,
+}
+
+impl Error {
+    /// `problem` is a [`Problem`], or just a message.
+    pub fn new(kind: ErrorKind, problem: impl Into<Problem>) -> Self {
+        Self { kind, problems: vec![problem.into()] }
+    }
+
+    pub fn failed(problem: impl Into<Problem>) -> Self {
+        Self::new(ErrorKind::Failed, problem)
+    }
+
+    pub fn usage(problem: impl Into<Problem>) -> Self {
+        Self::new(ErrorKind::Usage, problem)
+    }
+
+    pub fn input(problem: impl Into<Problem>) -> Self {
+        Self::new(ErrorKind::Input, problem)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let rendered = self.problems.iter().map(|problem| problem.render(MessageFormat::Human));
+        f.write_str(&rendered.collect::<Vec<_>>().join("\n"))
+    }
+}
+
+/// Reads as the message does, because `unwrap` and `main` show this form.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}\n{self}", self.kind)
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,34 @@
+//! The four languages, as the rest of the toolchain sees them.
+
+mod railscript;
+mod relay;
+pub(crate) mod syntrax;
+mod trainzscript;
+
+use std::path::Path;
+
+use railyard_source::{Diagnostic, Session};
+
+pub(crate) const LANGUAGES: [&dyn Language; 4] =
+    [&relay::Relay, &trainzscript::TrainzScript, &railscript::RailScript, &syntrax::Syntrax];
+
+/// Joins one front end and its library to the compiler and the machine.
+pub(crate) trait Language: Sync {
+    /// In lower case. It is also the name of the library in `Program::libraries`.
+    fn name(&self) -> &'static str;
+
+    /// In lower case, the usual one first.
+    fn extensions(&self) -> &'static [&'static str];
+
+    /// Reports the problems of one file, as far as `session.goal` asks: `Syntax` or `Check`.
+    fn check(&self, session: &mut Session, _path: &Path) {
+        session.report(Diagnostic::error(None, format!("{} has no front end", self.name())));
+    }
+}
+
+/// The language that a file's extension names, in any letter case.
+pub(crate) fn of_file(path: &Path) -> Option<&'static dyn Language> {
+    let extension = path.extension()?;
+    let claims = |name: &&str| extension.eq_ignore_ascii_case(name);
+    LANGUAGES.into_iter().find(|language| language.extensions().iter().any(claims))
+}
