@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::{Diagnostic, Files, Severity, SourceId, Sources, Span, decode_text};
+use crate::{Diagnostic, Files, ForeignUse, Severity, SourceId, Sources, Span, decode_text};
 
 /// Far above any real script, and low enough for spans to fit 32 bits.
 const MAX_SOURCE_BYTES: usize = 64 << 20;
@@ -15,6 +15,12 @@ pub struct Session<'files> {
     pub goal: Goal,
     pub sources: Sources,
     pub diagnostics: Vec<Diagnostic>,
+    /// The extensions of the other languages.
+    pub foreign_extensions: Vec<&'static str>,
+    /// What this language's scripts want from the others.
+    pub foreign_uses: Vec<ForeignUse>,
+    /// This language's files that others use. Each is compiled, and exports its members.
+    pub offered: Vec<PathBuf>,
 }
 
 /// How far a front end goes.
@@ -30,8 +36,16 @@ pub enum Goal {
 
 impl<'files> Session<'files> {
     pub fn new(files: &'files dyn Files, goal: Goal) -> Self {
-        let (sources, diagnostics) = Default::default();
-        Self { files, include_folders: Vec::new(), goal, sources, diagnostics }
+        Self {
+            files,
+            include_folders: Vec::new(),
+            goal,
+            sources: Sources::default(),
+            diagnostics: Vec::new(),
+            foreign_extensions: Vec::new(),
+            foreign_uses: Vec::new(),
+            offered: Vec::new(),
+        }
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
