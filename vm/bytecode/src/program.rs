@@ -91,7 +91,7 @@ pub struct Global {
 }
 
 /// A native function, or an export of a library, bound by name and signature at load.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Import {
     pub name: String,
     pub signature: Signature,
