@@ -5,9 +5,10 @@ mod relay;
 pub(crate) mod syntrax;
 mod trainzscript;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use railyard_source::{Diagnostic, Session};
+use railyard_ir::Module;
+use railyard_source::{Diagnostic, Files, Session};
 
 pub(crate) const LANGUAGES: [&dyn Language; 4] =
     [&relay::Relay, &trainzscript::TrainzScript, &railscript::RailScript, &syntrax::Syntrax];
@@ -23,6 +24,25 @@ pub(crate) trait Language: Sync {
     /// Reports the problems of one file, as far as `session.goal` asks: `Syntax` or `Check`.
     fn check(&self, session: &mut Session, _path: &Path) {
         session.report(Diagnostic::error(None, format!("{} has no front end", self.name())));
+    }
+
+    /// Makes one module of `entry`, `sources`, `session.offered` and all that they use. Without an
+    /// entry, `main` only sets things up. Gives `None` only after reporting an error.
+    #[allow(dead_code)]
+    fn compile(
+        &self,
+        session: &mut Session,
+        _entry: Option<&Path>,
+        _sources: &[PathBuf],
+    ) -> Option<Module> {
+        session.report(Diagnostic::error(None, format!("{} has no front end", self.name())));
+        None
+    }
+
+    /// The script that the language's own conventions start in a folder without a manifest.
+    #[allow(dead_code)]
+    fn entry_of_folder(&self, _files: &dyn Files, _folder: &Path) -> Option<PathBuf> {
+        None
     }
 }
 
