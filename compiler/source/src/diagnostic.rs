@@ -41,6 +41,25 @@ impl Diagnostic {
         Self { severity: Severity::Warning, ..Self::error(span, message) }
     }
 
+    /// For a character that a language has no use for. Those that come along when text is pasted
+    /// from a web page are named, because they look like the right one or cannot be seen.
+    pub fn stray_character(span: Span, stray: char) -> Self {
+        let (name, remedy) = match stray {
+            '\u{2018}'..='\u{201f}' => ("a curly quote", "type a straight double quote instead"),
+            '\u{a0}' | '\u{202f}' => ("a no-break space", "type an ordinary space instead"),
+            '\u{2010}'..='\u{2015}' | '\u{2212}' => {
+                ("a typographic dash", "type a minus sign instead")
+            }
+            '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{feff}' => {
+                ("an invisible character", "delete it")
+            }
+            _ if stray.is_whitespace() => ("an unusual space", "type an ordinary space instead"),
+            _ if stray.is_control() => ("a control character", "delete it"),
+            _ => return Self::error(span, format!("the character '{stray}' has no meaning here")),
+        };
+        Self::error(span, format!("this is {name} (U+{:04X}); {remedy}", u32::from(stray)))
+    }
+
     #[must_use]
     pub fn label(mut self, span: Span, message: impl Into<String>) -> Self {
         self.labels.push(Label { span, message: message.into() });

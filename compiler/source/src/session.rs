@@ -21,6 +21,8 @@ pub struct Session<'files> {
     pub foreign_uses: Vec<ForeignUse>,
     /// This language's files that others use. Each is compiled, and exports its members.
     pub offered: Vec<PathBuf>,
+    /// Whether to compile in a debug log of each statement, in a language that has one.
+    pub log_statements: bool,
 }
 
 /// How far a front end goes.
@@ -45,6 +47,7 @@ impl<'files> Session<'files> {
             foreign_extensions: Vec::new(),
             foreign_uses: Vec::new(),
             offered: Vec::new(),
+            log_statements: false,
         }
     }
 
