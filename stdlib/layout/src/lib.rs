@@ -1,0 +1,32 @@
+//! The one railway that every language sees.
+//!
+//! A [`Layout`] says what there is. A [`Railway`] holds its [`State`] and changes it, one
+//! [`Change`] at a time. Below the railway, a [`Driver`] takes commands and reports what the
+//! trains do. Nothing here reads a clock, so the same calls always give the same results.
+
+mod agenda;
+mod driver;
+mod file;
+mod history;
+mod id;
+mod layout;
+mod railway;
+mod scenario;
+mod words;
+
+pub use driver::{Command, Driver, Report, Simulator};
+pub use history::{History, Holding};
+pub use id::*;
+pub use layout::*;
+pub use railway::*;
+pub use scenario::{Action, Answer, Scenario, ScriptStep, Step};
+pub use words::{AccessoryKind, Direction, Output, Position, Protocol, Scalar, Word};
+
+/// A time on the run's clock, or a span of it.
+pub type Millis = u64;
+
+/// The highest decoder step.
+pub const TOP_STEP: u8 = 126;
+
+/// A locomotive has the functions F0 to this one.
+pub const LAST_FUNCTION: u8 = 28;
