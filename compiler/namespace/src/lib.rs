@@ -32,10 +32,14 @@ macro_rules! table {
 
 mod domain;
 mod event;
+mod keyword;
+mod outline;
 mod property;
 mod symbol;
 
 pub use domain::{Domain, ObjectType};
 pub use event::Event;
+pub use keyword::{Keyword, Tongue};
+pub use outline::{AnswerKind, Outline, Quote, ScriptOutline, Selector, Site, Start};
 pub use property::{Cadence, Owner, Property, PropertyInfo, Type};
 pub use symbol::Symbol;

@@ -220,6 +220,14 @@ const fn object(domain: Domain) -> Type {
     Type::Object(ObjectType::Of(domain))
 }
 
+impl Type {
+    /// As in "an INT".
+    pub fn with_article(self) -> String {
+        let name = self.to_string();
+        format!("{} {name}", if name.starts_with(['A', 'E', 'I']) { "an" } else { "a" })
+    }
+}
+
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
