@@ -1,5 +1,10 @@
 //! Syntrax's front end and library, joined to the toolchain.
 
+use std::path::{Path, PathBuf};
+
+use railyard_ir::Module;
+use railyard_source::Session;
+
 use super::Language;
 
 pub(super) struct Syntrax;
@@ -11,6 +16,19 @@ impl Language for Syntrax {
 
     fn extensions(&self) -> &'static [&'static str] {
         &["syntrax"]
+    }
+
+    fn check(&self, session: &mut Session, path: &Path) {
+        railyard_syntrax::check_file(session, path);
+    }
+
+    fn compile(
+        &self,
+        session: &mut Session,
+        entry: Option<&Path>,
+        _: &[PathBuf],
+    ) -> Option<Module> {
+        railyard_syntrax::compile(session, entry)
     }
 }
 
