@@ -17,6 +17,7 @@ use crate::project::{Origin, Project, ScriptId, report_missing};
 use crate::tree::{Expr, Function, Name, TypeDeclaration, TypeName, Word};
 
 pub struct Names<'a> {
+    /// In the order of their scripts.
     pub variables: Vec<Variable<'a>>,
     pub scripts: Vec<ScriptNames<'a>>,
 }
@@ -132,6 +133,16 @@ impl<'a> Names<'a> {
             Binding::Variable(id) => Some(id),
             _ => None,
         }
+    }
+
+    pub fn uses_global(&self, name: &str) -> bool {
+        let mut bindings = self.scripts.iter().flat_map(|script| &script.bindings);
+        bindings.any(|binding| matches!(binding, Binding::Global(global) if global.name == name))
+    }
+
+    pub fn of_script(&self, script: ScriptId) -> &[Variable<'a>] {
+        let before = |script| self.variables.partition_point(|variable| variable.script.0 < script);
+        &self.variables[before(script.0)..before(script.0 + 1)]
     }
 
     /// What a constant is bound to, through any number of imports.

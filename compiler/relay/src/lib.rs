@@ -10,6 +10,7 @@ mod lower;
 pub mod parser;
 pub mod project;
 pub mod tree;
+pub mod warnings;
 
 use std::path::{Path, PathBuf};
 
@@ -27,7 +28,8 @@ pub fn check(session: &mut Session, path: &Path) {
         project::read_script(&arena, session, path, None);
     } else {
         let project = Project::load(&arena, session, &[path.to_owned()]);
-        check::check(session, &project, Dialect::Script);
+        let names = check::check(session, &project, Dialect::Script);
+        warnings::warn(session, &project, &names);
     }
     session.diagnostics.sort_by_key(|found| found.span);
 }

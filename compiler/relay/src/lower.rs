@@ -51,6 +51,7 @@ pub(crate) fn lower<'a>(
         project,
         names,
         dialect,
+        has_coroutines: names.uses_global("Coroutine"),
         script: ScriptId(0),
         top_levels: Vec::new(),
         globals: vec![None; names.variables.len()],
@@ -81,6 +82,7 @@ struct Lowerer<'a, 'l> {
     project: &'l Project<'a>,
     names: &'l Names<'a>,
     dialect: Dialect,
+    has_coroutines: bool,
     /// The script being lowered.
     script: ScriptId,
     /// The function being written. At rest it is `main`.

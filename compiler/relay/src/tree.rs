@@ -3,12 +3,15 @@
 //! Runs of operators, postfix steps and `else if` are lists, so a tree is only as deep as its
 //! source is nested, which the parser limits. Walking one by recursion is therefore safe.
 
+mod visit;
+
 use railyard_bytecode::{Arith, Comparison};
 use railyard_source::Span;
 
 /// One source file.
 #[derive(Clone, Copy, Debug)]
 pub struct Tree<'a> {
+    pub text: &'a str,
     pub statements: &'a [Statement<'a>],
     pub comments: &'a [Span],
     pub trailing_commas: &'a [Span],
@@ -358,43 +361,6 @@ impl<'a> Expr<'a> {
         match self.kind {
             ExprKind::Group(inner) => inner.ungrouped(),
             _ => self,
-        }
-    }
-
-    /// Visits the expressions directly inside, in the order that they run. An arrow has none.
-    pub fn for_each_child(&self, mut visit: impl FnMut(&'a Expr<'a>)) {
-        use ExprKind::*;
-        match self.kind {
-            Null | Bool(_) | Integer(_) | Float(_) | Text(_) => {}
-            Name(_) | Super(_) | Arrow(_) | Invalid => {}
-            Group(only) | Negate(only) | Not(only) | Is(only, _) | As(only, _) => visit(only),
-            Interpolation(parts) | Array(parts) => parts.iter().for_each(visit),
-            Conditional(parts) => parts.iter().for_each(visit),
-            Dictionary(pairs) => pairs.iter().flat_map(|(key, value)| [key, value]).for_each(visit),
-            Binary(first, rest) => {
-                visit(first);
-                rest.iter().for_each(|operation| visit(&operation.operand));
-            }
-            Chain(base, steps) => {
-                visit(base);
-                for step in steps {
-                    match step.kind {
-                        StepKind::Member(_) => {}
-                        StepKind::Index(index) => visit(index),
-                        StepKind::Call(all) | StepKind::Invoke(_, all) => {
-                            all.iter().for_each(&mut visit);
-                        }
-                    }
-                }
-            }
-            Assign(assign) => {
-                match &assign.target {
-                    Target::Name(_) => {}
-                    Target::Member(owner, _) => visit(owner),
-                    Target::Index(owner, index) => [owner, index].into_iter().for_each(&mut visit),
-                }
-                visit(&assign.value);
-            }
         }
     }
 

@@ -218,12 +218,13 @@ impl<'a, 'c, 'files> Checker<'a, 'c, 'files> {
         }
     }
 
-    pub fn assign(&mut self, name: Name<'a>) {
+    pub fn assign(&mut self, name: Name<'a>, is_compound: bool) {
         let what = match self.bind(name) {
             Binding::Variable(id) => {
                 let here = self.depth;
                 let variable = self.variable(id);
                 variable.is_assigned = true;
+                variable.is_read |= is_compound;
                 // In a loop, a closure further down may have been made on an earlier pass.
                 variable.changes_late |= variable.is_captured || here.loops > variable.place.loops;
                 match variable.declared {

@@ -209,7 +209,7 @@ impl<'a> Checker<'a, '_, '_> {
             ExprKind::Assign(assign) => {
                 expression.for_each_child(|child| self.expression(child));
                 if let Target::Name(name) = assign.target {
-                    self.assign(name);
+                    self.assign(name, assign.operator.is_some());
                 }
             }
             ExprKind::Chain(_, steps) => {

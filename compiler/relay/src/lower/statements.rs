@@ -1,7 +1,8 @@
 //! Declarations, branches and loops.
 
-use railyard_bytecode::{Arith, Comparison, Numeric, Op, Type};
+use railyard_bytecode::{Arith, Comparison, Constant, Numeric, Op, Type};
 use railyard_ir::{Block, Value, Variable};
+use railyard_source::Span;
 
 use super::Lowerer;
 use super::exits::{Enclosing, Exit};
@@ -62,10 +63,15 @@ impl<'a> Lowerer<'a, '_> {
         }
     }
 
-    fn yield_statement(&mut self, value: Option<&Expr<'a>>, span: railyard_source::Span) {
+    fn yield_statement(&mut self, value: Option<&Expr<'a>>, span: Span) {
         let value = self.value_or_null(value);
         self.at(span);
         self.frame.code.yield_value(value);
+        // A coroutine leaves what may fail to be done from here, so that its error is raised here.
+        let is_plain_wait = matches!(value, Value::NULL | Value::Const(Constant::Int(_)));
+        if self.has_coroutines && !is_plain_wait {
+            self.call_import("relay.coroutine.resumed", &[]);
+        }
     }
 
     fn if_statement(

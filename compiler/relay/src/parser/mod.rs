@@ -41,6 +41,7 @@ pub fn parse<'a>(arena: &'a Bump, source: SourceId, text: &'a str) -> (Tree<'a>,
     let statements = parser.top_level();
     parser.skipped_names.sort_unstable();
     let tree = Tree {
+        text,
         statements: if parser.gave_up { &[] } else { statements },
         comments: arena.alloc_slice_copy(&lexed.comments),
         trailing_commas: arena.alloc_slice_copy(&parser.trailing_commas),
