@@ -110,6 +110,24 @@ impl Function {
     pub const MAX_REGISTERS: usize = 40_000;
     pub const MAX_OPERANDS: usize = 20_000;
 
+    /// A plain function that requires every argument, and has no code yet.
+    pub fn new(name: StringId, signature: Signature) -> Self {
+        Self {
+            name,
+            kind: FunctionKind::Plain,
+            is_library: false,
+            required: signature.params.len() as u32,
+            captures: Vec::new(),
+            registers: signature.params.clone(),
+            signature,
+            code: Vec::new(),
+            switches: Vec::new(),
+            handlers: Vec::new(),
+            positions: Vec::new(),
+            local_names: Vec::new(),
+        }
+    }
+
     pub fn handler_at(&self, pc: usize) -> Option<&Handler> {
         let index = self.handlers.partition_point(|handler| handler.end as usize <= pc);
         self.handlers.get(index).filter(|handler| handler.start as usize <= pc)

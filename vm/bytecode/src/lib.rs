@@ -4,6 +4,8 @@
 //! encoder, the verifier, the interpreter and the JIT all read those two.
 
 mod class;
+mod container;
+mod disassemble;
 mod function;
 mod liveness;
 mod op;
@@ -11,8 +13,13 @@ mod program;
 mod scalar;
 mod types;
 mod typing;
+pub mod verify;
 
 pub use class::{Class, Field, Member, MemberKind, Method, Override, Template, TemplateKind};
+pub use container::{
+    DebugTables, DecodeError, FORMAT_VERSION, HEADER_LENGTH, MAGIC, decode, encode, seal,
+};
+pub use disassemble::{Names, disassemble};
 pub use function::{
     Function, FunctionKind, Handler, Instr, LocalName, Operand, Position, Reg, SwitchTable,
     generator,
@@ -25,3 +32,4 @@ pub use program::{
 };
 pub use types::{Constant, Element, Signature, Type};
 pub use typing::{Declarations, Typing};
+pub use verify::{Verified, VerifyError, limits, verify};

@@ -5,7 +5,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::{Function, Reg};
+use crate::{Function, Reg, limits};
 
 /// Needs a function whose targets, tables and registers are in range, and that cannot run off
 /// its end.
@@ -23,10 +23,25 @@ pub struct RegSet {
 /// Blocks are cut at this length, which bounds the cost of one query.
 const LONGEST_BLOCK: usize = 64;
 
+/// How often the average block may be visited. Nested loops need a visit or two for each level.
+const MOST_VISITS: usize = 1024;
+
 impl Liveness {
+    /// For a function that has been verified.
     pub fn of(function: &Function) -> Self {
+        Self::within_limits(function).expect("the verifier has made the same analysis")
+    }
+
+    /// Gives nothing for a function whose analysis would take too much memory or time.
+    pub fn within_limits(function: &Function) -> Option<Self> {
         let starts = block_starts(function);
         let blocks = starts.len() - 1;
+        let cases: usize = function.switches.iter().map(|table| table.targets.len()).sum();
+        let size = blocks + cases;
+        if size.saturating_mul(function.registers.len()) > limits::MAX_LIVENESS_BITS {
+            return None;
+        }
+        let mut work_left = size * MOST_VISITS;
         let mut this = Self { starts, live_in: vec![RegSet::new(function); blocks] };
 
         let mut readers = vec![SmallVec::<[u32; 2]>::new(); blocks];
@@ -43,6 +58,8 @@ impl Liveness {
         while let Some(block) = pending.pop() {
             let block = block as usize;
             is_pending[block] = false;
+            let targets = function.jump_targets(this.starts[block + 1] as usize - 1);
+            work_left = work_left.checked_sub(1 + targets.len())?;
             let live = this.before(function, this.starts[block] as usize);
             if live != this.live_in[block] {
                 this.live_in[block] = live;
@@ -53,7 +70,7 @@ impl Liveness {
                 }
             }
         }
-        this
+        Some(this)
     }
 
     /// The registers that are live when instruction `pc` is about to run.

@@ -243,6 +243,19 @@ impl Op {
         !matches!(self, Op::Jump(_) | Op::Return | Op::Throw)
     }
 
+    /// The member that a dynamic operation names.
+    pub fn member_name(self) -> Option<StringId> {
+        match self {
+            Op::GetMember(name)
+            | Op::SetMember(name)
+            | Op::InitMember(name)
+            | Op::Invoke(name)
+            | Op::InvokeSuper(name)
+            | Op::GetSuper(name) => Some(name),
+            _ => None,
+        }
+    }
+
     /// Whether a handler can be reached from this operation. Running out of memory or steps is
     /// no fault: nothing catches it.
     pub fn can_fault(self) -> bool {

@@ -160,6 +160,11 @@ impl Typing {
         }
     }
 
+    /// The type that operand `index` must have, if the count is allowed.
+    pub fn operand(&self, index: usize) -> Type {
+        self.operands.get(index).copied().unwrap_or(Type::Any)
+    }
+
     fn gives(self, result: Type) -> Self {
         Self { result: Some(result), ..self }
     }
