@@ -10,7 +10,8 @@ use railyard_bytecode::{Constant, Op, StringId, Type};
 use railyard_source::Span;
 use smallvec::SmallVec;
 
-/// Block 0 is the entry. No edge leads to it, and its parameters are the function's.
+/// Block 0 is the entry. No edge leads to it, and its parameters are the function's. Between
+/// passes, blocks are in the order of [`Body::arrange`].
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Body {
     pub blocks: Vec<BlockData>,
@@ -75,7 +76,7 @@ pub(crate) enum Exit {
     /// Takes the edge at the operand's place among these ascending keys, or else the last edge.
     Switch(Box<[i32]>),
     /// Takes edge 0, the only way into its block. A fault or throw in that block takes edge 1,
-    /// whose first argument is [`Value::RECORD`].
+    /// which may pass [`Value::RECORD`].
     Try,
     /// Hands the operand to the generator's caller, and later takes its one edge.
     Yield,
@@ -88,6 +89,13 @@ pub(crate) struct Edge {
     pub target: Block,
     /// One for each parameter of the target.
     pub args: Vec<Value>,
+}
+
+/// A block, and a place among its parameters or its instructions.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Definition {
+    Param(Block, u32),
+    Result(Block, u32),
 }
 
 impl Value {
@@ -122,6 +130,10 @@ impl Value {
             Value::Const(constant) => Some(constant),
             Value::Ssa(_) => None,
         }
+    }
+
+    pub(crate) fn replaced(self, replacements: &[Option<Value>]) -> Value {
+        self.id().and_then(|id| *replacements.get(id.index())?).unwrap_or(self)
     }
 
     pub(crate) fn id(self) -> Option<ValueId> {
@@ -165,6 +177,65 @@ impl Body {
     pub fn add_value(&mut self, ty: Type) -> ValueId {
         self.values.push(ValueData { ty, name: None });
         ValueId(self.values.len() as u32 - 1)
+    }
+
+    pub fn type_of(&self, value: Value) -> Type {
+        match value {
+            Value::Const(constant) => constant.ty(),
+            Value::Ssa(id) => self.values[id.index()].ty,
+        }
+    }
+
+    pub fn block_ids(&self) -> impl DoubleEndedIterator<Item = Block> + use<> {
+        (0..self.blocks.len() as u32).map(Block)
+    }
+
+    pub fn insts(&self) -> impl Iterator<Item = &Inst> {
+        self.blocks.iter().flat_map(|block| &block.insts)
+    }
+
+    /// Where each value is defined, if it still is.
+    pub fn definitions(&self) -> Vec<Option<Definition>> {
+        let mut definitions = vec![None; self.values.len()];
+        for block in self.block_ids() {
+            for (index, param) in (0..).zip(&self[block].params) {
+                definitions[param.index()] = Some(Definition::Param(block, index));
+            }
+            for (index, inst) in (0..).zip(&self[block].insts) {
+                definitions[inst.result.index()] = Some(Definition::Result(block, index));
+            }
+        }
+        definitions
+    }
+
+    /// Replaces each use of a value that has a replacement. A replacement must have none itself.
+    pub fn substitute(&mut self, replacements: &[Option<Value>]) {
+        let replace = |value: &mut Value| *value = value.replaced(replacements);
+        for block in &mut self.blocks {
+            block.insts.iter_mut().flat_map(|inst| &mut inst.args).for_each(replace);
+            replace(&mut block.end.operand);
+            block.end.edges.iter_mut().flat_map(|edge| &mut edge.args).for_each(replace);
+        }
+    }
+}
+
+impl BlockData {
+    pub fn can_fault(&self) -> bool {
+        self.end.exit == Exit::Throw || self.insts.iter().any(|inst| inst.op.can_fault())
+    }
+}
+
+impl Terminator {
+    /// The operand, and the arguments of every edge.
+    pub fn uses(&self) -> impl Iterator<Item = Value> {
+        std::iter::once(self.operand).chain(self.edges.iter().flat_map(|e| e.args.iter().copied()))
+    }
+
+    /// Becomes a jump along one of its edges.
+    pub fn keep_only(&mut self, edge: usize) {
+        self.edges.swap(0, edge);
+        self.edges.truncate(1);
+        (self.exit, self.operand) = (Exit::Jump, Value::NULL);
     }
 }
 

@@ -1,7 +1,9 @@
 //! The typed IR that every front end lowers to, and the way from it to bytecode.
 //!
 //! A front end fills a [`Module`], one [`FunctionBuilder`] at a time. Instructions are the
-//! bytecode's own [`Op`](railyard_bytecode::Op)s, on values in place of registers.
+//! bytecode's own [`Op`](railyard_bytecode::Op)s, on values in place of registers. [`compile`]
+//! then puts each function into SSA form, validates it, runs the passes and emits it. No step
+//! recurses, and a function that would take more than linear work is refused.
 //!
 //! ```
 //! use railyard_bytecode::{Arith, Comparison, Numeric, Op, Signature, Type};
@@ -36,8 +38,18 @@
 
 mod body;
 mod builder;
+mod compile;
+mod dominators;
+mod emit;
+mod graph;
 mod module;
+mod passes;
+mod print;
+mod refusal;
+mod ssa;
+mod validate;
 
 pub use body::{Block, Value, ValueId};
 pub use builder::{FunctionBuilder, Variable};
+pub use compile::{Passes, compile, print};
 pub use module::{Declaration, Module};
