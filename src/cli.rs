@@ -1,13 +1,21 @@
 //! The commands, and how their failures become messages and exit statuses.
 
+mod build;
 mod check;
+mod console;
+mod inspect;
+mod new;
+mod test;
+mod watch;
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand};
-use railyard::{Compiler, Disk, MessageFormat, Problem, StationCommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
+use railyard::{Compiler, Disk, Error, MessageFormat, StationCommand};
+
+use self::console::{note, print, report};
 
 /// One toolchain and runtime for Relay, TrainzScript, RailScript and Syntrax
 #[derive(Parser)]
@@ -23,15 +31,30 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Build(build::Build),
     Check(check::Check),
+    Test(test::Test),
+    New(new::New),
+    Info(inspect::Info),
+    Disasm(inspect::Disasm),
     Station(StationCommand),
+    /// Print a script that teaches a shell to complete these commands
+    Completions {
+        shell: Shell,
+    },
 }
 
 pub fn main() -> ExitCode {
     let Cli { command, message_format } = Cli::parse();
     let outcome = match command {
         Command::Check(check) => check.run(message_format),
+        Command::Build(build) => build.run(),
+        Command::Test(test) => test.run(message_format),
+        Command::New(new) => new.run(),
+        Command::Info(info) => info.run(),
+        Command::Disasm(disasm) => disasm.run(),
         Command::Station(station) => station.run(),
+        Command::Completions { shell } => completions(shell),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
@@ -42,10 +65,10 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn report(problems: &[Problem], format: MessageFormat) {
-    let mut stderr = io::BufWriter::new(io::stderr().lock());
-    // With standard error gone there is nowhere left to complain.
-    let _ = problems.iter().try_for_each(|problem| writeln!(stderr, "{}", problem.render(format)));
+fn completions(shell: Shell) -> Result<(), Error> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "railyard", &mut script);
+    print(script)
 }
 
 #[derive(Args)]

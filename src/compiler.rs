@@ -1,23 +1,37 @@
 //! From source files to problems, or to a program.
 
-use std::collections::HashSet;
+mod link;
+mod manifest;
+mod project;
+mod scripts;
+
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
-use railyard_source::{Goal, Session};
+use railyard_ir::Passes;
+use railyard_source::{Diagnostic, Goal, Session, Sources};
 
-use crate::languages::{self, LANGUAGES, Language};
-use crate::{Files, Problem};
+use self::link::Part;
+pub use self::manifest::MANIFEST;
+use self::project::{Project, bundle_root, folder_of};
+use self::scripts::{language_of, scripts_at};
+use crate::languages::{LANGUAGES, Language};
+use crate::program::Attachment;
+use crate::{Error, ErrorKind, Files, Problem, Program};
 
 /// Checks and compiles scripts that it reads through [`Files`].
+#[derive(Clone)]
 pub struct Compiler<'files> {
     files: &'files dyn Files,
     include_folders: Vec<PathBuf>,
+    exports: Vec<PathBuf>,
+    is_for_arming: bool,
 }
 
 impl<'files> Compiler<'files> {
     pub fn new(files: &'files dyn Files) -> Self {
-        Self { files, include_folders: Vec::new() }
+        Self { files, include_folders: Vec::new(), exports: Vec::new(), is_for_arming: false }
     }
 
     /// Adds folders in which `include` and `import` look.
@@ -27,7 +41,48 @@ impl<'files> Compiler<'files> {
         self
     }
 
-    /// Every error and warning in these files, and in the scripts below these folders.
+    /// Compiles this script too, and lets a host ask for its members. A Relay entry's exports are
+    /// there without this.
+    #[must_use]
+    pub fn export(mut self, script: impl Into<PathBuf>) -> Self {
+        self.exports.push(script.into());
+        self
+    }
+
+    /// Whether to compile every RailScript script beside the entry, for a run that arms them.
+    #[must_use]
+    pub fn for_arming(self, is_for_arming: bool) -> Self {
+        Self { is_for_arming, ..self }
+    }
+
+    /// Reads a `.rbc` file, or else builds `path`.
+    pub fn load(&self, path: impl AsRef<Path>) -> Result<Program, Error> {
+        let path = path.as_ref();
+        if !Program::is_rbc(path) {
+            return self.build(&[path]);
+        }
+        let bytes = self.files.read(path).map_err(|cause| Error::unreadable(path, &cause))?;
+        Program::decode(&bytes)
+            .map_err(|cause| Error::input(format!("cannot load '{}': {cause}", path.display())))
+    }
+
+    /// Compiles a script, a bundle or a folder, with the scripts at any further paths.
+    pub fn build(&self, paths: &[impl AsRef<Path>]) -> Result<Program, Error> {
+        let project = self.project(paths)?;
+        on_deep_stack(|| self.assemble(&project))
+    }
+
+    /// The typed IR of what [`build`](Self::build) would compile, as text.
+    pub fn ir(&self, path: impl AsRef<Path>) -> Result<String, Error> {
+        let project = self.project(&[path])?;
+        let print = |Part { module, session }| {
+            railyard_ir::print(module, &session.sources, Passes::On)
+                .map_err(|found| refusal(found, &session.sources))
+        };
+        on_deep_stack(|| link::lower(self, &project)?.into_iter().map(print).collect())
+    }
+
+    /// Every error and warning in these files and bundles, and in the scripts below these folders.
     pub fn check(&self, paths: &[impl AsRef<Path>]) -> Vec<Problem> {
         self.check_for(Goal::Check, paths)
     }
@@ -37,78 +92,112 @@ impl<'files> Compiler<'files> {
         self.check_for(Goal::Syntax, paths)
     }
 
+    /// A script itself, or those below a folder, in name order. Hidden ones are left out.
+    pub fn scripts(&self, path: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
+        let path = path.as_ref();
+        scripts_at(self.files, bundle_root(self.files, path).unwrap_or(path))
+    }
+
+    /// The folders in which the scripts at `path` look: this compiler's, then its manifest's.
+    pub fn include_folders(&self, path: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
+        match bundle_root(self.files, path.as_ref()) {
+            Some(root) => Ok(self.project(&[root])?.include_folders),
+            None => Ok(self.include_folders.clone()),
+        }
+    }
+
+    fn project(&self, paths: &[impl AsRef<Path>]) -> Result<Project, Error> {
+        let (first, more) = paths.split_first().ok_or(Error::usage("there is nothing to build"))?;
+        let first = first.as_ref();
+        let mut project = Project::at(self.files, first)?;
+        if self.is_for_arming && project.entry.as_deref() == Some(first) {
+            project.add_armable_scripts(self.files, folder_of(first))?;
+        }
+        for path in more {
+            project.sources.extend(scripts_at(self.files, path.as_ref())?);
+        }
+        project.exports.extend_from_slice(&self.exports);
+        project.include_folders.splice(..0, self.include_folders.clone());
+        Ok(project)
+    }
+
+    fn assemble(&self, project: &Project) -> Result<Program, Error> {
+        let mut typed_paths = HashMap::new();
+        let mut name_of = |path: &Path| {
+            let name = project.portable_name(self.files, path);
+            typed_paths.insert(name.clone(), path.to_owned());
+            name
+        };
+        let mut parts = Vec::new();
+        for Part { module, session } in link::lower(self, project)? {
+            let mut part = railyard_ir::compile(module, &session.sources, Passes::On)
+                .map_err(|found| refusal(found, &session.sources))?;
+            for (file, (_, source)) in part.sources.iter_mut().zip(session.sources.iter()) {
+                file.path = name_of(&source.path);
+            }
+            parts.push(railyard_bytecode::verify(part).map_err(|cause| {
+                Error::input(format!("a bug in Railyard made bytecode that is not valid: {cause}"))
+            })?);
+        }
+        let mut attach = |path: &PathBuf| match self.files.read(path) {
+            Ok(bytes) => Ok(Attachment { name: name_of(path), bytes }),
+            Err(cause) => Err(Error::unreadable(path, &cause)),
+        };
+        let layout = project.layout.as_ref().map(&mut attach).transpose()?;
+        let assets = project.assets.iter().map(attach).collect::<Result<_, _>>()?;
+        Ok(Program::new(parts, project.entry.is_some(), layout, assets, typed_paths))
+    }
+
     fn check_for(&self, goal: Goal, paths: &[impl AsRef<Path>]) -> Vec<Problem> {
         // A set, because a file that many others include shows its problems to each of them.
         let mut problems = IndexSet::new();
         on_deep_stack(|| {
             for path in paths {
-                match self.scripts_at(path.as_ref()) {
-                    Ok(scripts) => {
-                        problems.extend(scripts.iter().flat_map(|file| self.check_file(goal, file)))
-                    }
-                    Err(problem) => drop(problems.insert(*problem)),
-                }
+                let checked = self.check_path(goal, path.as_ref(), &mut problems);
+                problems.extend(checked.err().into_iter().flat_map(|error| error.problems));
             }
         });
         problems.into_iter().collect()
     }
 
-    fn check_file(&self, goal: Goal, path: &Path) -> Vec<Problem> {
-        let language = match language_of(path) {
-            Ok(language) => language,
-            Err(problem) => return vec![*problem],
-        };
-        let mut session = self.session(goal);
-        language.check(&mut session, path);
-        Problem::locate(session.diagnostics, &session.sources)
-    }
-
-    fn session(&self, goal: Goal) -> Session<'files> {
-        Session { include_folders: self.include_folders.clone(), ..Session::new(self.files, goal) }
-    }
-
-    /// A file itself, or the scripts below a folder in name order. Hidden folders are left out.
-    fn scripts_at(&self, path: &Path) -> Result<Vec<PathBuf>, Box<Problem>> {
-        if !self.files.is_folder(path) {
-            return Ok(vec![path.to_owned()]);
-        }
-        let (mut scripts, mut pending, mut seen) = (vec![], vec![path.to_owned()], HashSet::new());
-        while let Some(folder) = pending.pop() {
-            let unreadable =
-                |cause| Problem::error(format!("cannot read '{}': {cause}", folder.display()));
-            // Links can lead round in a circle.
-            if !seen.insert(self.files.canonical(&folder).map_err(unreadable)?) {
-                continue;
-            }
-            for name in self.files.list(&folder).map_err(unreadable)? {
-                match folder.join(&name) {
-                    _ if name.starts_with('.') => {}
-                    entry if self.files.is_folder(&entry) => pending.push(entry),
-                    entry if languages::of_file(&entry).is_some() => scripts.push(entry),
-                    _ => {}
-                }
+    fn check_path(
+        &self,
+        goal: Goal,
+        path: &Path,
+        all: &mut IndexSet<Problem>,
+    ) -> Result<(), Error> {
+        let include_folders = self.include_folders(path)?;
+        for script in self.scripts(path)? {
+            let language = language_of(&script)?;
+            let mut session = self.session(goal, language, &include_folders);
+            language.check(&mut session, &script);
+            let needs_linking = !session.foreign_uses.is_empty() && !session.has_errors();
+            all.extend(Problem::locate(session.diagnostics, &session.sources));
+            if needs_linking {
+                let (sources, include_folders) = (vec![script], include_folders.clone());
+                let linked =
+                    link::lower(self, &Project { sources, include_folders, ..<_>::default() });
+                all.extend(linked.err().into_iter().flat_map(|error| error.problems));
             }
         }
-        if scripts.is_empty() {
-            let message = format!("there are no scripts in '{}'", path.display());
-            return Err(Problem::error(message).help(known_extensions()).into());
+        if goal == Goal::Check && bundle_root(self.files, path).is_some() {
+            self.assemble(&self.project(&[path])?)?;
         }
-        scripts.sort();
-        Ok(scripts)
+        Ok(())
+    }
+
+    fn session(&self, goal: Goal, language: &dyn Language, folders: &[PathBuf]) -> Session<'files> {
+        let others = LANGUAGES.into_iter().filter(|other| other.name() != language.name());
+        Session {
+            include_folders: folders.to_owned(),
+            foreign_extensions: others.flat_map(Language::extensions).copied().collect(),
+            ..Session::new(self.files, goal)
+        }
     }
 }
 
-fn language_of(path: &Path) -> Result<&'static dyn Language, Box<Problem>> {
-    languages::of_file(path).ok_or_else(|| {
-        let message = format!("'{}' is neither a script nor a folder", path.display());
-        Problem::error(message).help(known_extensions()).into()
-    })
-}
-
-fn known_extensions() -> String {
-    let all: Vec<_> =
-        LANGUAGES.iter().flat_map(|language| language.extensions()).copied().collect();
-    format!("a script's name ends in one of .{}", all.join(", ."))
+fn refusal(found: Diagnostic, sources: &Sources) -> Error {
+    Error { kind: ErrorKind::Input, problems: Problem::locate(vec![found], sources) }
 }
 
 /// Front ends recurse as deep as their nesting limits allow, which is more than the 1 MiB stack

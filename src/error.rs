@@ -1,6 +1,9 @@
 //! Why a compilation or a run did not succeed.
 
-use std::fmt;
+use std::path::Path;
+use std::{fmt, io};
+
+use railyard_source::Session;
 
 use crate::{MessageFormat, Problem};
 
@@ -41,6 +44,17 @@ impl Error {
 
     pub fn input(problem: impl Into<Problem>) -> Self {
         Self::new(ErrorKind::Input, problem)
+    }
+
+    /// An input that could not be read.
+    pub fn unreadable(path: &Path, cause: &io::Error) -> Self {
+        Self::input(railyard_source::cannot_read(path, cause))
+    }
+
+    /// The errors that a session has collected.
+    pub(crate) fn of_session(session: Session) -> Self {
+        let problems = Problem::locate(session.diagnostics, &session.sources);
+        Self { kind: ErrorKind::Input, problems }
     }
 }
 

@@ -28,7 +28,6 @@ pub(crate) trait Language: Sync {
 
     /// Makes one module of `entry`, `sources`, `session.offered` and all that they use. Without an
     /// entry, `main` only sets things up. Gives `None` only after reporting an error.
-    #[allow(dead_code)]
     fn compile(
         &self,
         session: &mut Session,
@@ -40,9 +39,18 @@ pub(crate) trait Language: Sync {
     }
 
     /// The script that the language's own conventions start in a folder without a manifest.
-    #[allow(dead_code)]
     fn entry_of_folder(&self, _files: &dyn Files, _folder: &Path) -> Option<PathBuf> {
         None
+    }
+
+    /// Whether events can start its scripts.
+    fn is_armable(&self) -> bool {
+        false
+    }
+
+    /// Whether a script says what it exports. Then an entry's exports are always offered.
+    fn declares_exports(&self) -> bool {
+        false
     }
 }
 

@@ -11,3 +11,15 @@ pub struct RunOptions {
     #[command(flatten)]
     pub syntrax: SyntraxOptions,
 }
+
+/// When scripts are compiled to native code. Without the `jit` feature they never are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Jit {
+    /// Interpret everything
+    Off,
+    /// Compile hot functions and loops
+    #[default]
+    Auto,
+    /// Compile at the first chance, for testing
+    Eager,
+}

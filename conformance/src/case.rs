@@ -50,6 +50,13 @@ impl Case {
         expects.then(|| Self { path: path.to_owned(), source, directives })
     }
 
+    /// `new_source` with the byte-order mark of the file that it replaces. Gives `None` unless the
+    /// file is this case's source byte for byte, so that no edit and no encoding is lost.
+    pub fn as_saved(&self, on_disk: &[u8], new_source: &[u8]) -> Option<Vec<u8>> {
+        let mark = on_disk.strip_suffix(&self.source[..])?;
+        matches!(mark, b"" | b"\xef\xbb\xbf").then(|| [mark, new_source].concat())
+    }
+
     pub(crate) fn text(&self, directive: &Directive) -> &[u8] {
         &self.source[directive.text.clone()]
     }

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use railyard::{Error, ErrorKind, MessageFormat, Problem};
 
-use super::{Includes, report};
+use super::{Includes, report, watch::watch};
 
 /// Report every problem without running anything
 #[derive(clap::Args)]
 pub struct Check {
-    /// Scripts, or folders of them
+    /// Scripts, bundles, or folders of scripts
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -17,10 +17,22 @@ pub struct Check {
     /// Stop after parsing
     #[arg(long)]
     syntax_only: bool,
+    /// Check again whenever a file changes
+    #[arg(long)]
+    watch: bool,
 }
 
 impl Check {
     pub fn run(&self, format: MessageFormat) -> Result<(), Error> {
+        if !self.watch {
+            return self.run_once(format);
+        }
+        watch(self.paths.iter().chain(&self.includes.folders), &[], format, || {
+            self.run_once(format)
+        })
+    }
+
+    fn run_once(&self, format: MessageFormat) -> Result<(), Error> {
         let compiler = self.includes.compiler();
         let problems = if self.syntax_only {
             compiler.check_syntax(&self.paths)

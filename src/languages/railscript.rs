@@ -18,6 +18,10 @@ impl Language for RailScript {
         &["rail"]
     }
 
+    fn is_armable(&self) -> bool {
+        true
+    }
+
     fn check(&self, session: &mut Session, path: &Path) {
         railyard_railscript::check(session, path);
     }

@@ -19,6 +19,10 @@ impl Language for Relay {
         &["relay", "rl"]
     }
 
+    fn declares_exports(&self) -> bool {
+        true
+    }
+
     fn check(&self, session: &mut Session, path: &Path) {
         railyard_relay::check(session, path);
     }

@@ -16,6 +16,16 @@ pub trait Files {
     fn canonical(&self, path: &Path) -> io::Result<PathBuf>;
 }
 
+/// The message for a file or folder that could not be read.
+pub fn cannot_read(path: &Path, cause: &io::Error) -> String {
+    match cause.kind() {
+        io::ErrorKind::NotFound => {
+            format!("cannot read '{}': there is no such file", path.display())
+        }
+        _ => format!("cannot read '{}': {cause}", path.display()),
+    }
+}
+
 /// Reads UTF-8, or UTF-16 that has its byte-order mark.
 pub fn decode_text(bytes: &[u8]) -> Result<String, NotText> {
     match encoding_rs::UTF_8.decode(bytes) {

@@ -16,6 +16,14 @@ use crate::{Session, Span};
 /// `(text) -> any`: the value behind a [`foreign_name`].
 pub const FOREIGN_IMPORT: &str = "bundle.import";
 
+/// The module of the functions and objects that an embedding host defines.
+pub const HOST_MODULE: &str = "host";
+/// The module that reads a bundle's assets.
+pub const BUNDLE_MODULE: &str = "bundle";
+
+/// These have no file, so their members are found only as the program runs.
+const PROVIDED_MODULES: [&str; 2] = [HOST_MODULE, BUNDLE_MODULE];
+
 #[derive(Clone, Debug)]
 pub struct ForeignUse {
     pub path: PathBuf,
@@ -38,7 +46,10 @@ impl Session<'_> {
         };
         let is_file =
             |path: &PathBuf| self.files.canonical(path).is_ok() && !self.files.is_folder(path);
-        let path = self.foreign_extensions.iter().map(spelled_out).find(is_file)?;
+        let Some(path) = self.foreign_extensions.iter().map(spelled_out).find(is_file) else {
+            let is_provided = PROVIDED_MODULES.iter().any(|module| path.ends_with(module));
+            return (is_provided && !member.is_empty()).then(|| foreign_name(path, member));
+        };
         let name = foreign_name(&path, member);
         self.foreign_uses.push(ForeignUse { path, member: member.to_owned(), span });
         Some(name)

@@ -1,9 +1,12 @@
 //! One run of the compiler: what it may read, what it has read, and what it found wrong.
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::{Diagnostic, Files, ForeignUse, Severity, SourceId, Sources, Span, decode_text};
+use crate::{
+    Diagnostic, Files, ForeignUse, Severity, SourceId, Sources, Span, cannot_read, decode_text,
+};
 
 /// Far above any real script, and low enough for spans to fit 32 bits.
 const MAX_SOURCE_BYTES: usize = 64 << 20;
@@ -65,14 +68,13 @@ impl<'files> Session<'files> {
     pub fn read_bytes(&mut self, path: &Path, wanted_at: Option<Span>) -> Option<Vec<u8>> {
         let cause = match self.files.read(path) {
             Ok(bytes) if bytes.len() <= MAX_SOURCE_BYTES => return Some(bytes),
-            Ok(_) => format!("it is larger than the limit of {} MiB", MAX_SOURCE_BYTES >> 20),
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
-                "there is no such file".to_owned()
-            }
-            Err(error) => error.to_string(),
+            Ok(_) => io::Error::other(format!(
+                "it is larger than the limit of {} MiB",
+                MAX_SOURCE_BYTES >> 20
+            )),
+            Err(error) => error,
         };
-        let message = format!("cannot read '{}': {cause}", path.display());
-        self.report(Diagnostic::error(wanted_at, message));
+        self.report(Diagnostic::error(wanted_at, cannot_read(path, &cause)));
         None
     }
 
