@@ -1,7 +1,5 @@
 //! The whole way from a module to a program.
 
-use std::path::{Component, Path, PathBuf};
-
 use railyard_bytecode::{FuncId, Function, Names, Position, Program, SourceFile};
 use railyard_source::{Diagnostic, Sources, Span};
 
@@ -21,7 +19,7 @@ pub enum Passes {
     Off,
 }
 
-/// The program's sources are `sources`, in order, with paths relative to the folder of the first.
+/// The program's sources are `sources`, in order, under the paths that they were read by.
 /// Fails if a function is past a limit, or if the front end made bad IR.
 pub fn compile(
     mut module: Module,
@@ -141,7 +139,8 @@ fn positions(spans: &[Option<Span>], sources: &Sources) -> Vec<Position> {
 }
 
 fn assemble(module: Module, functions: Vec<Function>, sources: &Sources) -> Program {
-    let mut files = source_files(sources);
+    let paths = sources.iter().map(|(_, source)| source.path.to_string_lossy().into_owned());
+    let mut files: Vec<_> = paths.map(|path| SourceFile { path, fault_labels: vec![] }).collect();
     for (source, labels) in module.fault_labels {
         files[source.0 as usize].fault_labels = labels;
     }
@@ -158,31 +157,4 @@ fn assemble(module: Module, functions: Vec<Function>, sources: &Sources) -> Prog
         exports: module.exports,
         resources: module.resources,
     }
-}
-
-fn source_files(sources: &Sources) -> Vec<SourceFile> {
-    let paths: Vec<_> = sources.iter().map(|(_, source)| resolved(&source.path)).collect();
-    let folder = paths.first().and_then(|entry| entry.parent()).unwrap_or(Path::new(""));
-    let file = |path: &PathBuf| {
-        let shared = path.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
-        let up = folder.components().skip(shared).map(|_| "..".into());
-        let down = path.components().skip(shared).filter_map(|part| match part {
-            Component::Normal(name) => Some(name.to_string_lossy()),
-            _ => None,
-        });
-        SourceFile { path: up.chain(down).collect::<Vec<_>>().join("/"), fault_labels: Vec::new() }
-    };
-    paths.iter().map(file).collect()
-}
-
-/// Absolute and without `..`, so that it does not matter from where a path was typed.
-fn resolved(path: &Path) -> PathBuf {
-    let mut resolved = PathBuf::new();
-    for part in std::path::absolute(path).as_deref().unwrap_or(path).components() {
-        match part {
-            Component::ParentDir => _ = resolved.pop(),
-            _ => resolved.push(part),
-        }
-    }
-    resolved
 }

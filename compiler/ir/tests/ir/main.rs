@@ -3,6 +3,7 @@
 mod control;
 mod generators;
 mod optimisations;
+mod refusals;
 
 use railyard_bytecode::{
     Arith, Comparison, FuncId, Names, Numeric, Op, Signature, Type, Verified, verify,
