@@ -27,6 +27,8 @@ pub struct Parsed<'a> {
     pub scripts_named: Vec<Word<'a>>,
     /// The tongue of the script's last translated keyword, for messages to speak.
     pub tongue: Tongue,
+    /// Each word that is a keyword where it stands, in order.
+    pub keywords: Vec<(Keyword, Span)>,
 }
 
 pub fn parse<'a>(arena: &'a Bump, source: SourceId, text: &'a str) -> Parsed<'a> {
@@ -41,12 +43,13 @@ pub fn parse<'a>(arena: &'a Bump, source: SourceId, text: &'a str) -> Parsed<'a>
         lost: false,
         given_up: false,
         tongue: Tongue::English,
+        keywords: Vec::new(),
         errors: Vec::new(),
         scripts_named: Vec::new(),
     };
     let script = parser.script();
-    let Parser { errors, scripts_named, tongue, .. } = parser;
-    Parsed { script, errors, scripts_named, tongue }
+    let Parser { errors, scripts_named, tongue, keywords, .. } = parser;
+    Parsed { script, errors, scripts_named, tongue, keywords }
 }
 
 struct Parser<'a> {
@@ -59,6 +62,7 @@ struct Parser<'a> {
     /// The nesting limit was passed, and the rest of the file skipped.
     given_up: bool,
     tongue: Tongue,
+    keywords: Vec<(Keyword, Span)>,
     errors: Vec<Diagnostic>,
     scripts_named: Vec<Word<'a>>,
 }
@@ -111,6 +115,7 @@ impl<'a> Parser<'a> {
         let found = !self.lost && self.keyword() == Some(keyword);
         if found {
             let token = self.advance();
+            self.keywords.push((keyword, token.span));
             self.tongue = keyword.tongue_of(self.text_of(token)).unwrap_or(self.tongue);
         }
         found
