@@ -12,7 +12,7 @@ pub(super) struct Relay;
 
 impl Language for Relay {
     fn name(&self) -> &'static str {
-        railyard_relay::library::CORE
+        railyard_relay::library::LIBRARY
     }
 
     fn extensions(&self) -> &'static [&'static str] {

@@ -301,7 +301,7 @@ impl Scanner<'_> {
         let follows_another = (self.out.tokens.last())
             .is_some_and(|last| last.kind == Kind::Invalid && !self.starts_line);
         if !follows_another {
-            self.error(start..after, describe_stray(stray));
+            self.out.errors.push(explain_stray(Span::new(self.source, start..after), stray));
         }
         if !stray.is_whitespace() {
             self.push_scanned(Kind::Invalid, start);
@@ -327,25 +327,15 @@ impl Scanner<'_> {
     }
 }
 
-fn describe_stray(stray: char) -> String {
-    let code = format!("U+{:04X}", u32::from(stray));
-    match stray {
+fn explain_stray(span: Span, stray: char) -> Diagnostic {
+    let message = match stray {
         '\'' | '`' => "a string is written in double quotes".into(),
-        '\u{2018}' | '\u{2019}' | '\u{201c}' | '\u{201d}' | '\u{201e}' => {
-            format!("this is a curly quote ({code}); type a straight double quote instead")
-        }
-        '\u{a0}' | '\u{202f}' => {
-            format!("this is a no-break space ({code}); type an ordinary space instead")
-        }
-        '\u{2013}' | '\u{2014}' | '\u{2212}' => {
-            format!("this is a typographic dash ({code}); type a minus sign instead")
-        }
         '&' | '|' => format!("Relay has no '{stray}' operator; did you mean '{stray}{stray}'?"),
-        '#' => "unexpected '#'; a comment starts with '//'".into(),
+        '#' => "'#' has no meaning here; a comment starts with '//'".into(),
         _ if stray.is_alphabetic() => {
             format!("'{stray}' cannot be part of a name, which takes A to Z, digits and '_'")
         }
-        _ if stray.is_ascii_graphic() => format!("unexpected character '{stray}'"),
-        _ => format!("unexpected character {code}; delete it"),
-    }
+        _ => return Diagnostic::stray_character(span, stray),
+    };
+    Diagnostic::error(span, message)
 }

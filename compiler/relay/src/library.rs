@@ -4,16 +4,16 @@
 
 use railyard_bytecode::Test;
 
-/// The library that every Relay program needs.
-pub const CORE: &str = "relay";
-/// The library behind `railroader` and `sim`.
-pub const GAME: &str = "relay-game";
+/// The name of this library in a compiled program.
+pub const LIBRARY: &str = "relay";
+
+/// The name of every arrow function.
+pub const ARROW: &str = "<closure>";
 
 /// A module that is built in.
 #[derive(Debug, PartialEq)]
 pub struct NativeModule {
     pub name: &'static str,
-    pub library: &'static str,
     pub members: &'static [Builtin],
 }
 
@@ -38,6 +38,8 @@ pub enum Shape {
     },
     /// A property. For a global or a module, the import is a function that gives the value.
     Value,
+    /// A Float that the compiler writes in place.
+    Constant(f64),
 }
 
 /// A name that has a meaning after `is` and `as`.
@@ -56,6 +58,7 @@ macro_rules! builtins {
             shape: builtins!(@shape $(($($count)*))?),
         }),*]
     };
+    (@shape (= $value:expr)) => { Shape::Constant($value) };
     (@shape) => { Shape::Value };
     (@shape ($required:literal ..)) => { Shape::Variadic { required: $required } };
     (@shape ($count:literal)) => { builtins!(@shape ($count, $count)) };
@@ -88,30 +91,27 @@ pub static MODULES: [&NativeModule; 6] = [&MATH, &LOG, &JSON, &REGEX, &RAILROADE
 
 static MATH: NativeModule = NativeModule {
     name: "math",
-    library: CORE,
     members: builtins!("math":
         abs(1), floor(1), ceil(1), round(1), sqrt(1), isNaN(1), isFinite(1), isInteger(1),
         min(2), max(2), clamp(3), sign(1), pow(2), exp(1), log(1), lerp(3),
-        sin(1), cos(1), tan(1), asin(1), acos(1), atan(1), atan2(2), random(0), pi,
+        sin(1), cos(1), tan(1), asin(1), acos(1), atan(1), atan2(2), random(0),
+        pi(= std::f64::consts::PI),
     ),
 };
 
 static LOG: NativeModule = NativeModule {
     name: "log",
-    library: CORE,
     members: builtins!("log": debug(1), info(1), warning(1), error(1)),
 };
 
 /// The import behind `load` takes one more argument first: the number of the caller's root.
-pub static JSON: NativeModule =
-    NativeModule { name: "json", library: CORE, members: builtins!("json": load(1)) };
+pub static JSON: NativeModule = NativeModule { name: "json", members: builtins!("json": load(1)) };
 
 /// The game has this module, but its members are not public.
-pub static REGEX: NativeModule = NativeModule { name: "regex", library: CORE, members: &[] };
+pub static REGEX: NativeModule = NativeModule { name: "regex", members: &[] };
 
 pub static RAILROADER: NativeModule = NativeModule {
     name: "railroader",
-    library: GAME,
     members: builtins!("railroader":
         world, ui, Location(1), WindowPosition, CarEnd, MaterialConfiguration,
     ),
@@ -119,7 +119,6 @@ pub static RAILROADER: NativeModule = NativeModule {
 
 pub static SIM: NativeModule = NativeModule {
     name: "sim",
-    library: GAME,
     members: builtins!("sim":
         advance(1), open(1), setHost(1), addCar(3), couple(1), setSpeed(2),
         addSwitch(1), addBlock(1), addSignal(1), isOccupied(1), setOccupied(2),
@@ -190,7 +189,7 @@ impl Shape {
                 (required..=params).contains(&count).then_some(params)
             }
             Shape::Variadic { required } => (count >= required).then_some(count),
-            Shape::Value => None,
+            Shape::Value | Shape::Constant(_) => None,
         }
     }
 }

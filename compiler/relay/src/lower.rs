@@ -27,7 +27,7 @@ use self::json::JsonFiles;
 use self::modules::ModuleObjects;
 use self::types::TypeTables;
 use crate::check::{Declared, Dialect, Known, Names, VariableId};
-use crate::library::{CORE, MODULES, UNLOAD_EXPORT};
+use crate::library::{LIBRARY, UNLOAD_EXPORT};
 use crate::project::{Project, ScriptId};
 
 /// With `has_entry`, the project's first root is the entry. The session's offered files are its
@@ -63,7 +63,7 @@ pub(crate) fn lower<'a>(
         types: TypeTables::default(),
         json: JsonFiles::default(),
     };
-    if let Some(entry) = entry.filter(|id| !project[*id].is_imported && !offered.contains(id)) {
+    if let Some(entry) = entry.filter(|&id| !project[id].is_imported) {
         lowerer.keep_in_registers(entry);
     }
     lowerer.top_levels();
@@ -106,12 +106,7 @@ struct Lowerer<'a, 'l> {
 
 impl Lowerer<'_, '_> {
     fn finish_program(&mut self, entry: Option<ScriptId>) {
-        self.module.require_library(CORE);
-        for module in MODULES {
-            if self.project.scripts.iter().any(|script| script.imports(module)) {
-                self.module.require_library(module.library);
-            }
-        }
+        self.module.require_library(LIBRARY);
         self.prologue();
         let Some(entry) = entry else { return };
         self.run_top_level(entry);

@@ -45,7 +45,7 @@ impl<'a> Checker<'a, '_, '_> {
         let mut members = AHashMap::new();
         for member in declaration.members.iter().filter(|member| !member.name.text.is_empty()) {
             let name = member.name;
-            let item = items.get(name.text).copied().filter(|_| member.is_static);
+            let item = items.get(name.text).copied();
             let is_init = matches!(member.kind, MemberKind::Init(_));
             if let Some(first) = members.insert((name.text, is_init), name.span).or(item) {
                 self.report_repeat(name.text, name.span, first, place);

@@ -129,16 +129,19 @@ impl<'a> Lowerer<'a, '_> {
         if JSON.members.contains(builtin) {
             return self.json_loader(importer);
         }
-        let import = self.builtin_import(builtin);
-        let is_value = builtin.shape == Shape::Value;
-        self.op(if is_value { Op::CallImport(import) } else { Op::ImportValue(import) }, &[])
+        let op = match builtin.shape {
+            Shape::Constant(value) => return Value::float(value),
+            Shape::Value => Op::CallImport(self.builtin_import(builtin)),
+            _ => Op::ImportValue(self.builtin_import(builtin)),
+        };
+        self.op(op, &[])
     }
 
     fn builtin_import(&mut self, builtin: &Builtin) -> ImportId {
         let signature = match builtin.shape {
             Shape::Function { params, .. } => any_signature(params),
             Shape::Variadic { required } => Signature { variadic: true, ..any_signature(required) },
-            Shape::Value => any_signature(0),
+            Shape::Value | Shape::Constant(_) => any_signature(0),
         };
         self.module.import(builtin.import, signature)
     }

@@ -8,11 +8,12 @@ use railyard_ir::{FunctionBuilder, Value, Variable};
 use super::exits::Enclosing;
 use super::{Lowerer, any_signature};
 use crate::check::{Dialect, VariableId};
+use crate::library::ARROW;
 use crate::project::ScriptId;
 use crate::tree::{Body, Function, StatementKind};
 
-/// The name of every arrow function.
-const ARROW: &str = "<closure>";
+/// A method of the library whose one parameter is named `ignored` takes up to this many arguments.
+const MOST_IGNORED_ARGUMENTS: usize = 16;
 
 /// A function that is being written.
 pub(super) struct Frame {
@@ -75,8 +76,14 @@ impl<'a> Lowerer<'a, '_> {
 
     fn declare_function(&mut self, name: &str, function: &Function, form: Form) -> FuncId {
         let receivers = usize::from(form != Form::Plain);
-        let id = self.declare_code(name, receivers + function.params.len());
-        self.module.declaration_mut(id).required = (receivers + function.required()) as u32;
+        let (required, params) = match (function.params, form, self.dialect) {
+            ([only], Form::Method, Dialect::Library) if only.name.text == "ignored" => {
+                (0, MOST_IGNORED_ARGUMENTS)
+            }
+            _ => (function.required(), function.params.len()),
+        };
+        let id = self.declare_code(name, receivers + params);
+        self.module.declaration_mut(id).required = (receivers + required) as u32;
         id
     }
 

@@ -119,11 +119,20 @@ impl<'a> Lowerer<'a, '_> {
 
         self.frame.code.switch_to(step);
         self.at(end.span);
-        let next = self.increment(counter, current);
-        // An inclusive loop tests the old count, since the new one wraps after 2147483647.
-        let tested = if is_inclusive { current } else { next };
-        let has_more = self.op(Op::Compare(Numeric::Int, Comparison::Lt), &[tested, limit]);
-        self.frame.code.branch(has_more, pass, done);
+        let is_below = Op::Compare(Numeric::Int, Comparison::Lt);
+        if is_inclusive {
+            // This tests the old count, since the new one would wrap after 2147483647.
+            let [again] = self.blocks();
+            let has_more = self.op(is_below, &[current, limit]);
+            self.frame.code.branch(has_more, again, done);
+            self.frame.code.switch_to(again);
+            self.increment(counter, current);
+            self.frame.code.jump(pass);
+        } else {
+            let next = self.increment(counter, current);
+            let has_more = self.op(is_below, &[next, limit]);
+            self.frame.code.branch(has_more, pass, done);
+        }
         self.frame.code.switch_to(done);
     }
 

@@ -18,7 +18,6 @@ pub(super) struct TypeTables<'a> {
     /// Those of the type being lowered, so far.
     assigned: IndexSet<&'a str, RandomState>,
     default_init: Option<FuncId>,
-    default_text: Option<FuncId>,
 }
 
 /// An enum item, or a static member that has storage.
@@ -74,17 +73,13 @@ impl<'a> Lowerer<'a, '_> {
     ) -> Template {
         let is_enum = declaration.is_enum();
         let is_library = self.dialect == Dialect::Library;
-        let is_root = declaration.parent.is_none();
         let mut members: Vec<_> = (declaration.members.iter())
             .filter_map(|member| Some((member.name.text, self.member_kind(member)?)))
             .collect();
         let init = match declaration.init() {
             Some(init) => Some(self.member_function(declaration.name.text, init, Form::Init)),
-            None => (is_root && !is_enum).then(|| self.default_init()),
+            None => (declaration.parent.is_none() && !is_enum).then(|| self.default_init()),
         };
-        if is_root && members.iter().all(|(name, _)| *name != "asString") {
-            members.push(("asString", Kind::Method(self.default_text(declaration))));
-        }
 
         let mut fields = std::mem::take(&mut self.types.assigned);
         let computed = members.iter().filter(|(_, kind)| matches!(kind, Kind::Property { .. }));
@@ -190,23 +185,6 @@ impl<'a> Lowerer<'a, '_> {
         let instantiate = |this: &mut Self| this.op(Op::Instantiate, &[this.frame.code.param(0)]);
         let id = self.types.default_init.unwrap_or_else(|| self.glue("init", 1, instantiate));
         *self.types.default_init.insert(id)
-    }
-
-    /// The `asString` of a type that declares none. So every instance has that method.
-    fn default_text(&mut self, declaration: &TypeDeclaration) -> FuncId {
-        if declaration.is_enum() {
-            return self.glue("asString", 1, |this| {
-                let prefix = this.module.text(&format!("{}.", declaration.name.text));
-                let field = this.member_name(ITEM_FIELDS[0]);
-                let name = this.op(Op::GetMember(field), &[this.frame.code.param(0)]);
-                this.op(Op::Concat, &[prefix, name])
-            });
-        }
-        let describe = |this: &mut Self| {
-            this.call_import("relay.text.ofInstance", &[this.frame.code.param(0)])
-        };
-        let id = self.types.default_text.unwrap_or_else(|| self.glue("asString", 1, describe));
-        *self.types.default_text.insert(id)
     }
 
     fn make_items(&mut self, id: VariableId, class: Value, items: &[Item<'a>]) {

@@ -122,8 +122,10 @@ impl Loader<'_, '_, '_> {
         let beside = join(self.scripts[importer.0].folder(), written);
         let earlier_uses = self.session.foreign_uses.len();
         if self.import_foreign(importer, import, &beside).is_some() {
-            let path = self.session.foreign_uses[earlier_uses].path.clone();
-            if !self.is_fenced_out(&Found { path, fence: self.fence_of(importer) }, import) {
+            // A module that the host provides has no file.
+            let file = self.session.foreign_uses.get(earlier_uses).map(|used| used.path.clone());
+            let found = file.map(|path| Found { path, fence: self.fence_of(importer) });
+            if !found.is_some_and(|found| self.is_fenced_out(&found, import)) {
                 return Origin::Foreign;
             }
             self.session.foreign_uses.truncate(earlier_uses);

@@ -136,7 +136,9 @@ impl<'a> Inspector<'a, '_> {
             Type::Builtin(Builtin { name: "Vector3", .. }) => {
                 ("Vector3", Shape::Function { required: 3, params: 3 }, Type::Vector)
             }
-            Type::Builtin(builtin) if builtin.shape != Shape::Value => {
+            Type::Builtin(builtin)
+                if matches!(builtin.shape, Shape::Function { .. } | Shape::Variadic { .. }) =>
+            {
                 (builtin.name, builtin.shape, result_of(builtin))
             }
             Type::Known(Known::Type(class, declaration)) if !declaration.is_enum() => {
@@ -309,6 +311,6 @@ fn arguments_of(shape: Shape) -> String {
         Shape::Function { required: 0, params } => format!("at most {}", counted(params)),
         Shape::Function { required, params } => format!("{required} to {}", counted(params)),
         Shape::Variadic { required } => format!("at least {}", counted(required)),
-        Shape::Value => counted(0),
+        Shape::Value | Shape::Constant(_) => counted(0),
     }
 }
