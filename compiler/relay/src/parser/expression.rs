@@ -152,8 +152,9 @@ impl<'a> Parser<'a> {
         let mut operations = self.list();
         while let Some((_, operator)) = self.infix().filter(|(found, _)| *found == level) {
             let span = self.advance();
-            self.explain_foreign_operator(span);
-            self.join_line();
+            if !self.refuse_foreign_operator(span) {
+                self.join_line();
+            }
             let operand = self.nested(|parser| parser.binary(level));
             operations.push(Operation { operator, span, operand });
             if level == Level::Range {
@@ -164,10 +165,11 @@ impl<'a> Parser<'a> {
         self.finish(first.span, kind)
     }
 
-    fn explain_foreign_operator(&mut self, operator: Span) {
+    /// Says whether `operator` and the next token spell one that only other languages have.
+    fn refuse_foreign_operator(&mut self, operator: Span) -> bool {
         let next = self.ahead(0);
         if next.start != operator.end {
-            return;
+            return false;
         }
         let message = match (next.kind, self.text_at(operator)) {
             (Kind::Plus, "+") => "Relay has no '++'; write '+= 1'",
@@ -176,9 +178,11 @@ impl<'a> Parser<'a> {
             (Kind::Assign, "!=") => "Relay has no '!=='; write '!='",
             (Kind::Star, "*") => "Relay has no '**'; write 'math.pow(a, b)'",
             (Kind::Minus, "-") if self.ahead(1).starts_line => "Relay has no '--'; write '-= 1'",
-            _ => return,
+            _ => return false,
         };
         self.fail(operator, message);
+        self.advance();
+        true
     }
 
     fn infix(&self) -> Option<(Level, Operator)> {
