@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::{Id, Millis, Table};
 
 /// At most one appointment for each object. Equal times go in file order.
-pub(crate) struct Agenda<I> {
+pub struct Agenda<I> {
     queue: BTreeSet<(Millis, I)>,
     times: Table<I, Option<Millis>>,
 }

@@ -14,7 +14,8 @@ mod railway;
 mod scenario;
 mod words;
 
-pub use driver::{Command, Driver, Report, Simulator};
+pub use agenda::Agenda;
+pub use driver::{Command, Driver, Micrometres, Odometer, Report, Simulator, micrometres};
 pub use history::{History, Holding};
 pub use id::*;
 pub use layout::*;

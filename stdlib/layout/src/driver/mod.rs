@@ -6,6 +6,7 @@ mod odometer;
 mod simulator;
 mod trace;
 
+pub use odometer::{Micrometres, Odometer, micrometres};
 pub use simulator::Simulator;
 
 use crate::id::*;
@@ -21,7 +22,8 @@ pub trait Driver {
     /// When there will be something to report.
     fn next_due(&mut self) -> Option<Millis>;
 
-    /// Gives the first thing that is due, as the reports of one change.
+    /// Gives the first thing that is due, as the reports of one change. A new railway also asks
+    /// once, for how things stand.
     fn report(&mut self, state: &State, reports: &mut Vec<Report>);
 
     /// How far the train's head is into its block, in millimetres along its direction.
@@ -84,7 +86,12 @@ pub enum Report {
         accessory: AccessoryId,
         is_over: bool,
     },
-    /// Somebody else gave this command, with a handset for example.
+    /// Somebody else moved the accessory, perhaps to no position that it is known to have.
+    Moved {
+        accessory: AccessoryId,
+        position: Option<Position>,
+    },
+    /// Somebody else set a speed, a function or the power, with a handset for example.
     Overheard(Command),
     /// Somebody else pressed the station's emergency stop.
     Halted(StationId),

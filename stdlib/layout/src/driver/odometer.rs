@@ -3,21 +3,22 @@
 use crate::{Direction, Millis, State, TrainId};
 
 /// Whole micrometres keep the arithmetic exact: a millimetre a second is one a millisecond.
-pub(super) type Micrometres = u64;
+pub type Micrometres = u64;
 
-pub(super) fn micrometres(millimetres: u32) -> Micrometres {
+pub fn micrometres(millimetres: u32) -> Micrometres {
     u64::from(millimetres) * 1000
 }
 
 /// The head's distance from the start of its block, along `direction`. It never passes `limit`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Odometer {
+pub struct Odometer {
     pub head: Micrometres,
     pub limit: Micrometres,
     pub direction: Direction,
     /// Micrometres a millisecond.
     pub velocity: u64,
-    since: Millis,
+    /// When the head was at `head`.
+    pub since: Millis,
 }
 
 impl Odometer {

@@ -16,6 +16,15 @@ impl Endpoint {
     pub const Z21_PORT: u16 = 21105;
     pub const LB_SERVER_PORT: u16 = 1234;
 
+    pub fn port(&self) -> Option<u16> {
+        match *self {
+            Self::DccEx { port, .. } | Self::Z21 { port, .. } | Self::LbServer { port, .. } => {
+                Some(port)
+            }
+            Self::DccExSerial { .. } => None,
+        }
+    }
+
     pub fn is_dcc_ex(&self) -> bool {
         matches!(self, Self::DccEx { .. } | Self::DccExSerial { .. })
     }

@@ -57,7 +57,7 @@ pub enum RailwayError {
     OffsetOutOfRange { station: String, address: u16 },
     #[error("there is already a {domain} named '{name}'")]
     NameTaken { domain: &'static str, name: String },
-    #[error("{cause}")]
+    #[error("the step on line {} of {} failed: {cause}", .place.line, .path.display())]
     InScenario { path: PathBuf, place: LineColumn, cause: Box<RailwayError> },
     /// The real railway is not as it should be.
     #[error("{0}")]

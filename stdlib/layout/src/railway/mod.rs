@@ -15,6 +15,8 @@ mod driving;
 mod error;
 mod journal;
 mod namespace;
+#[cfg(test)]
+mod random_tests;
 mod reports;
 mod state;
 mod write;
@@ -77,8 +79,9 @@ impl Railway {
             fault: None,
         };
         for timer in railway.layout.timers.ids() {
-            railway.set_running(timer, railway.layout.timers[timer].starts_running);
+            railway.set_running(timer, railway.layout.timers[timer].starts_running, 0);
         }
+        railway.ask_driver(|driver, state, reports| driver.report(state, reports));
         for train in railway.layout.trains.ids() {
             railway.follow(train);
             railway.state.trains[train].last_feedback = None;
@@ -118,7 +121,7 @@ impl Railway {
             return self.take_step();
         }
         if let Some(timer) = self.expiries.take(due) {
-            self.expire(timer);
+            self.expire(timer, due);
             self.settle();
         }
         Ok(())

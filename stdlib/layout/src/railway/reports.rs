@@ -16,6 +16,7 @@ impl Railway {
                 let throws = &mut self.edit_accessory(accessory).throws;
                 *throws = if is_over { throws.saturating_sub(1) } else { *throws + 1 };
             }
+            Report::Moved { accessory, position } => self.overhear_move(accessory, position),
             Report::Overheard(command) => self.overhear(command),
             Report::Halted(station) => {
                 self.state.stations[station].is_halted = true;
@@ -94,14 +95,8 @@ impl Railway {
             Command::Function { locomotive, number, active } => {
                 self.set_function(locomotive, number, active);
             }
-            Command::Accessory { accessory, position } => self.overhear_move(accessory, position),
-            Command::Switch { decoder, output } => {
-                for (accessory, position) in self.moves_after(decoder, output) {
-                    self.overhear_move(accessory, position);
-                }
-            }
             Command::Power { station, on } => self.set_power(station, on),
-            Command::Sound(_) | Command::Stop => {}
+            _ => {}
         }
     }
 
@@ -120,9 +115,9 @@ impl Railway {
         (sent.step, sent.direction) = (step, direction);
     }
 
-    fn overhear_move(&mut self, id: AccessoryId, position: Position) {
+    fn overhear_move(&mut self, id: AccessoryId, position: Option<Position>) {
         let accessory = &self.accessories[id];
-        if let Some(train) = accessory.locked_by.filter(|_| accessory.position != position) {
+        if let Some(train) = accessory.locked_by.filter(|_| Some(accessory.position) != position) {
             let block = self.trains[train].block().map_or("", |block| self.layout.name(block));
             self.fault = Some(format!(
                 "accessory '{}' was moved from outside while locked for train '{}' in block '{block}'",
@@ -130,6 +125,8 @@ impl Railway {
                 self.layout.name(train),
             ));
         }
-        self.edit_accessory(id).position = position;
+        if let Some(position) = position {
+            self.edit_accessory(id).position = position;
+        }
     }
 }

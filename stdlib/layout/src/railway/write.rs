@@ -110,7 +110,7 @@ impl Railway {
                 self.state.counters[id] = value;
             }
             Write::Duration(timer, millis) => self.edit_timer(timer).duration = millis as Millis,
-            Write::Running(timer, running) => self.set_running(timer, running),
+            Write::Running(timer, running) => self.set_running(timer, running, self.now),
         }
         self.settle();
         Ok(())
@@ -163,11 +163,7 @@ impl Railway {
     }
 
     /// The accessories that move when this output is pulsed, and where to.
-    pub(super) fn moves_after(
-        &self,
-        decoder: Decoder,
-        output: Output,
-    ) -> Vec<(AccessoryId, Position)> {
+    fn moves_after(&self, decoder: Decoder, output: Output) -> Vec<(AccessoryId, Position)> {
         let moved = |&id: &AccessoryId| {
             let accessory = &self.layout.accessories[id];
             let gives = |position| accessory.outputs(position).eq([(decoder, output)]);
@@ -224,8 +220,8 @@ impl Railway {
         self.layout.locomotives[locomotive].train.filter(|&train| self.trains[train].is_placed())
     }
 
-    pub(super) fn set_running(&mut self, id: TimerId, running: bool) {
-        let (now, elapsed) = (self.now, self.elapsed(id));
+    pub(super) fn set_running(&mut self, id: TimerId, running: bool, now: Millis) {
+        let elapsed = self.elapsed(id);
         let timer = self.edit_timer(id);
         timer.has_expired = false;
         timer.started_at = running.then_some(now);
@@ -234,11 +230,12 @@ impl Railway {
         self.expiries.set(id, expiry);
     }
 
-    pub(super) fn expire(&mut self, id: TimerId) {
+    /// A timer that repeats starts again from when it was `due`, so a late clock does not add up.
+    pub(super) fn expire(&mut self, id: TimerId, due: Millis) {
         self.change.fire(id, EventKind::TimerExpired, None);
         if self.layout.timers[id].repeats {
             self.change.properties.push((id.into(), Property::TimerExpired));
-            self.set_running(id, true);
+            self.set_running(id, true, due);
         } else {
             let timer = self.edit_timer(id);
             (timer.started_at, timer.has_expired) = (None, true);

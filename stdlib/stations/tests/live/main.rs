@@ -1,0 +1,5 @@
+//! The drivers against our own servers, each on a loopback port that the test was given.
+
+mod journeys;
+mod rig;
+mod safety;
