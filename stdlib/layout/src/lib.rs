@@ -21,7 +21,7 @@ pub use id::*;
 pub use layout::*;
 pub use railway::*;
 pub use scenario::{Action, Answer, Scenario, ScriptStep, Step};
-pub use words::{AccessoryKind, Direction, Output, Position, Protocol, Scalar, Word};
+pub use words::{AccessoryKind, ClockTime, Direction, Output, Position, Protocol, Scalar, Word};
 
 /// A time on the run's clock, or a span of it.
 pub type Millis = u64;

@@ -159,6 +159,18 @@ impl Scalar {
     }
 }
 
+/// A time as `1:02:03.450`. The alternate form leaves out the milliseconds.
+#[derive(Clone, Copy)]
+pub struct ClockTime(pub crate::Millis);
+
+impl fmt::Display for ClockTime {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let seconds = self.0 / 1000;
+        write!(f, "{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)?;
+        if f.alternate() { Ok(()) } else { write!(f, ".{:03}", self.0 % 1000) }
+    }
+}
+
 /// Reads aloud as "a, b or c".
 pub(crate) fn alternatives(words: impl IntoIterator<Item = impl fmt::Display>) -> String {
     let mut words: Vec<_> = words.into_iter().map(|word| word.to_string()).collect();

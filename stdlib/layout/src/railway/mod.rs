@@ -162,6 +162,11 @@ impl Railway {
         self.settle();
     }
 
+    /// A change to something that the railway does not keep, such as whether a script is enabled.
+    pub fn change_nothing(&mut self) {
+        self.settle();
+    }
+
     /// Starts a sound. This is a command, but not a change.
     pub fn play(&mut self, sound: SoundId) {
         self.send(Command::Sound(sound));

@@ -1,6 +1,6 @@
 //! Reading and writing properties by their rows in the namespace.
 
-use railyard_namespace::{Owner, Property, Symbol};
+use railyard_namespace::{Cadence, Owner, Property, Symbol};
 
 use super::{Change, Railway, RailwayError, State, Write};
 use crate::id::*;
@@ -19,6 +19,13 @@ pub enum Reading<'a> {
 }
 
 impl State {
+    /// Whether the property is true only during a change that lists it.
+    pub fn is_pulse(&self, object: Object, property: Property) -> bool {
+        let repeats = |timer: TimerId| self.layout.timers[timer].repeats;
+        property.info().cadence == Cadence::Pulse
+            || (property == Property::TimerExpired && object.id().is_some_and(repeats))
+    }
+
     /// Gives nothing if the object has no such property. A pulse is true only `during` its change.
     pub fn read(
         &self,
