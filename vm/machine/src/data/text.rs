@@ -1,0 +1,202 @@
+//! Immutable Unicode text, counted in scalar values.
+
+use smallvec::SmallVec;
+
+use crate::heap::{Kind, Object};
+use crate::shape::ShapeId;
+use crate::{Ctx, Interrupt, Value};
+
+/// Text that is not ASCII gets a landmark at every so many characters.
+const LANDMARK_SPACING: usize = 32;
+
+#[derive(Clone, Copy)]
+pub struct Text<'h>(pub(crate) Object<'h>);
+
+/// Where the characters lie in the few long, non-ASCII texts that were indexed last. Objects
+/// move and die, so a collection forgets all but those that it finds still in place.
+#[derive(Default)]
+pub(crate) struct TextCursor<'h> {
+    pub(crate) recent: SmallVec<[(Value<'h>, Vec<u32>); 4]>,
+}
+
+impl<'h> Value<'h> {
+    #[inline(always)]
+    pub fn as_text(self) -> Option<Text<'h>> {
+        self.as_object().filter(|object| object.shape() == ShapeId::TEXT).map(Text)
+    }
+
+    #[inline(always)]
+    pub fn as_str(self) -> Option<&'h str> {
+        self.as_object()?.text()
+    }
+
+    /// Appends the text of null, a bool, a number or text, and says whether it was one of those.
+    pub fn write_plain(self, out: &mut String) -> bool {
+        if let Some(text) = self.as_str() {
+            out.push_str(text);
+        } else if let Some(whole) = self.as_long() {
+            out.push_str(itoa::Buffer::new().format(whole));
+        } else if let Some(float) = self.as_float().or(self.as_single().map(f64::from)) {
+            super::write_float(out, float);
+        } else if let Some(flag) = self.as_bool() {
+            out.push_str(if flag { "true" } else { "false" });
+        } else if self.is_null() {
+            out.push_str("null");
+        } else {
+            return false;
+        }
+        true
+    }
+}
+
+impl<'h> Ctx<'h> {
+    #[inline]
+    pub fn new_text(&mut self, content: &str) -> Result<Value<'h>, Interrupt> {
+        self.text_of_parts(&[content])
+    }
+
+    /// The parts, joined.
+    #[inline]
+    pub fn text_of_parts(&mut self, parts: &[&str]) -> Result<Value<'h>, Interrupt> {
+        let chars = parts.iter().map(|part| count_chars(part)).sum();
+        self.pay_for_bytes(chars)?;
+        Ok(self.heap.text(parts, chars)?.value())
+    }
+
+    /// The plain texts of `parts` joined, or nothing if one has none. Appending to long text
+    /// takes time only for what is added.
+    pub fn concat(&mut self, parts: &[Value<'h>]) -> Result<Option<Value<'h>>, Interrupt> {
+        let head = parts.first().and_then(|first| first.object_of(Kind::LongText));
+        let rest = &parts[usize::from(head.is_some())..];
+        let mut joined = std::mem::take(&mut self.scratch_text);
+        joined.clear();
+        let mut surplus_bytes = 0;
+        for part in rest {
+            if let Some(text) = part.as_text() {
+                let content = text.as_str();
+                if content.len() > 1024 {
+                    self.heap.admit(joined.len() + content.len())?;
+                }
+                joined.push_str(content);
+                surplus_bytes += content.len() - text.char_count();
+            } else if let Some(int) = part.as_int() {
+                joined.push_str(itoa::Buffer::new().format(int));
+            } else if !part.write_plain(&mut joined) {
+                return Ok(None);
+            }
+        }
+        self.pay_for_bytes(joined.len())?;
+        let chars = joined.len() - surplus_bytes;
+        let text = match head {
+            Some(head) => {
+                self.heap.append_text(head, &[&joined], Text(head).char_count() + chars)?
+            }
+            None => self.heap.text(&[&joined], chars)?,
+        };
+        if joined.capacity() <= 1 << 16 {
+            self.scratch_text = joined;
+        }
+        Ok(Some(text.value()))
+    }
+}
+
+impl<'h> Text<'h> {
+    #[inline]
+    pub fn value(self) -> Value<'h> {
+        self.0.value()
+    }
+
+    #[inline(always)]
+    pub fn as_str(self) -> &'h str {
+        self.0.text().unwrap_or_default()
+    }
+
+    /// Takes constant time.
+    #[inline(always)]
+    pub fn char_count(self) -> usize {
+        match self.0.kind() {
+            Kind::LongText => self.0.get(0).known_int() as usize,
+            _ => self.0.count(),
+        }
+    }
+
+    /// Takes constant time.
+    #[inline(always)]
+    pub fn is_ascii(self) -> bool {
+        self.char_count() == self.0.length()
+    }
+
+    /// Makes text of `part`, which was cut from this one, without counting an ASCII one again.
+    #[inline]
+    pub fn piece(self, ctx: &mut Ctx<'h>, part: &str) -> Result<Value<'h>, Interrupt> {
+        let chars = if self.is_ascii() { part.len() } else { count_chars(part) };
+        ctx.pay_for_bytes(chars)?;
+        Ok(ctx.heap.text(&[part], chars)?.value())
+    }
+
+    /// Where character `index` starts, or where the text ends if `index` is its count. Takes
+    /// constant time, once the text has been walked.
+    #[inline]
+    pub fn byte_offset(self, ctx: &mut Ctx<'h>, index: usize) -> Option<usize> {
+        match index.cmp(&self.char_count()) {
+            std::cmp::Ordering::Greater => None,
+            std::cmp::Ordering::Equal => Some(self.0.length()),
+            _ if self.is_ascii() => Some(index),
+            _ => self.walk_to(&mut ctx.text_cursor, index),
+        }
+    }
+
+    /// Character `index`, as text.
+    #[inline]
+    pub fn char_at(self, ctx: &mut Ctx<'h>, index: usize) -> Result<Option<Value<'h>>, Interrupt> {
+        let rest = self.byte_offset(ctx, index).and_then(|at| self.as_str().get(at..));
+        let Some(character) = rest.and_then(|rest| rest.chars().next()) else { return Ok(None) };
+        ctx.char_text(character).map(Some)
+    }
+
+    fn walk_to(self, cursor: &mut TextCursor<'h>, index: usize) -> Option<usize> {
+        let content = self.as_str();
+        let (mut start, mut left) = (0, index);
+        if index >= LANDMARK_SPACING {
+            let recent = &mut cursor.recent;
+            let found = recent.iter().position(|(text, _)| *text == self.value());
+            let at = found.unwrap_or_else(|| {
+                recent.truncate(recent.inline_size() - 1);
+                recent.insert(0, (self.value(), vec![0]));
+                0
+            });
+            let landmarks = &mut recent[at].1;
+            while landmarks.len() <= index / LANDMARK_SPACING {
+                let last = *landmarks.last()?;
+                let (step, _) = content[last as usize..].char_indices().nth(LANDMARK_SPACING)?;
+                landmarks.push(last + step as u32);
+            }
+            (start, left) =
+                (landmarks[index / LANDMARK_SPACING] as usize, index % LANDMARK_SPACING);
+        }
+        content[start..].char_indices().nth(left).map(|(at, _)| start + at)
+    }
+
+    /// Never zero, which means that it has not been computed.
+    #[inline(always)]
+    pub(crate) fn hash(self, ctx: &Ctx<'h>) -> u32 {
+        let note = self.0.note();
+        if note.get() == 0 {
+            note.set(hash_text(ctx, self.as_str()));
+        }
+        note.get()
+    }
+}
+
+#[inline(never)]
+fn hash_text(ctx: &Ctx<'_>, content: &str) -> u32 {
+    use std::hash::{BuildHasher, Hasher};
+    let mut hasher = ctx.hasher.build_hasher();
+    hasher.write(content.as_bytes());
+    (hasher.finish() as u32).max(1)
+}
+
+#[inline(always)]
+fn count_chars(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.chars().count() }
+}

@@ -1,0 +1,308 @@
+//! The heap: a bump-allocated nursery, and an old space that never moves.
+//!
+//! Allocation never collects. When the nursery fills it takes another chunk and asks for a
+//! collection, which the machine makes once the current operation is over. So a native or a slow
+//! path holds plain values, with nothing to root.
+//!
+//! Invariant, kept by [`Heap::store`]: every slot of an old object that holds a young one is in
+//! the remembered set, and no object of the current colour that has been scanned holds an old
+//! object of the other colour.
+
+#![allow(unsafe_code)]
+
+mod collector;
+mod nursery;
+mod object;
+mod old;
+mod strings;
+
+use std::cell::Cell;
+
+pub(crate) use collector::Tracer;
+pub(crate) use object::Object;
+pub use object::{Header, Kind, WORD};
+
+use crate::shape::ShapeId;
+use crate::{Interrupt, Value};
+use nursery::Nursery;
+use old::OldSpace;
+
+/// The colour of an object in the nursery. Old ones alternate between two others.
+pub const YOUNG: u8 = 0;
+
+/// Anything larger goes straight to the old space, to save copying it.
+const LARGEST_YOUNG_WORDS: usize = (64 << 10) / WORD;
+
+/// Beyond this, the remembered set is worth a collection.
+const MANY_REMEMBERED: usize = 1 << 16;
+
+pub(crate) struct Heap<'h> {
+    pub(crate) nursery: Nursery,
+    /// The colour of old objects that are known to be alive.
+    pub(crate) colour: u8,
+    pub(crate) wants_collection: bool,
+    /// Set when an allocation was refused.
+    pub(crate) exhausted: bool,
+    /// Bytes outside the heap that count against the limit, such as stacks.
+    pub(crate) external_bytes: usize,
+    limit: usize,
+    /// Whether to ask for a collection after every allocation, for testing.
+    stress: bool,
+    old: OldSpace,
+    remembered: Vec<&'h Cell<Value<'h>>>,
+    remembered_ceiling: usize,
+    cycle: collector::Cycle<'h>,
+}
+
+impl<'h> Heap<'h> {
+    pub(crate) fn new(limit: usize, stress: bool) -> Self {
+        Self {
+            nursery: Nursery::new(limit, stress),
+            colour: collector::FIRST_COLOUR,
+            wants_collection: false,
+            exhausted: false,
+            external_bytes: 0,
+            limit,
+            stress,
+            old: OldSpace::default(),
+            remembered: Vec::new(),
+            remembered_ceiling: MANY_REMEMBERED,
+            cycle: collector::Cycle::default(),
+        }
+    }
+
+    pub(crate) fn limit(&self) -> usize {
+        self.limit
+    }
+
+    /// What counts against the limit.
+    pub(crate) fn bytes_in_use(&self) -> usize {
+        self.old.bytes() + self.nursery.overflow_bytes() + self.external_bytes
+    }
+
+    pub(crate) fn bytes_allocated(&self) -> u64 {
+        self.cycle.bytes_allocated + self.nursery.used_bytes() as u64
+    }
+
+    pub(crate) fn has_young_objects(&self) -> bool {
+        self.nursery.used_bytes() > 0
+    }
+
+    /// Room for `words` in the nursery, for compiled code to make an object in at once.
+    pub(crate) fn reserve_young(&mut self, words: usize) -> Result<*mut u64, Interrupt> {
+        assert!(words <= LARGEST_YOUNG_WORDS);
+        self.reserve(Header::new(Kind::Cell, 0, ShapeId::OTHER), words)
+    }
+
+    /// An object of `count` slots, each filled by `fill`.
+    #[inline(always)]
+    pub(crate) fn object(
+        &mut self,
+        kind: Kind,
+        shape: ShapeId,
+        count: u16,
+        mut fill: impl FnMut(usize) -> Value<'h>,
+    ) -> Result<Object<'h>, Interrupt> {
+        if let Some(object) = self.young_object(kind, shape, count, &mut fill) {
+            return Ok(object);
+        }
+        let start = self.reserve_slowly(Header::new(kind, count, shape), 1 + usize::from(count))?;
+        Ok(self.fill_slowly(start, count, &mut fill))
+    }
+
+    /// As `object`, if the nursery has room.
+    #[inline(always)]
+    pub(crate) fn young_object(
+        &mut self,
+        kind: Kind,
+        shape: ShapeId,
+        count: u16,
+        mut fill: impl FnMut(usize) -> Value<'h>,
+    ) -> Option<Object<'h>> {
+        assert!(kind < Kind::Buffer);
+        let start = self.nursery.bump(1 + usize::from(count))?;
+        // SAFETY: `bump` gave room for the header and every slot, and all are written here.
+        unsafe {
+            start.write(Header::new(kind, count, shape).bits());
+            (0..count.into()).for_each(|slot| start.add(1 + slot).write(fill(slot).bits()));
+            Some(Object::at(start))
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn object_of(
+        &mut self,
+        kind: Kind,
+        shape: ShapeId,
+        slots: &[Value<'h>],
+    ) -> Result<Object<'h>, Interrupt> {
+        let count = u16::try_from(slots.len()).map_err(|_| self.refuse())?;
+        self.object(kind, shape, count, |slot| slots[slot])
+    }
+
+    #[cold]
+    fn fill_slowly(
+        &mut self,
+        start: *mut u64,
+        count: u16,
+        fill: &mut dyn FnMut(usize) -> Value<'h>,
+    ) -> Object<'h> {
+        // SAFETY: `reserve_slowly` wrote the header and made room for the slots. Zero is null.
+        let object = unsafe {
+            start.add(1).write_bytes(0, count.into());
+            Object::at(start)
+        };
+        (0..count.into()).for_each(|slot| self.set(object, slot, fill(slot)));
+        object
+    }
+
+    /// Room for `capacity` values, all null.
+    #[inline]
+    pub(crate) fn buffer(&mut self, capacity: usize) -> Result<Object<'h>, Interrupt> {
+        self.zeroed(Kind::Buffer, capacity)
+    }
+
+    /// Room for `capacity` bytes, all zero.
+    #[inline]
+    pub(crate) fn raw(&mut self, capacity: usize) -> Result<Object<'h>, Interrupt> {
+        self.zeroed(Kind::Raw, capacity)
+    }
+
+    #[inline(always)]
+    fn zeroed(&mut self, kind: Kind, capacity: usize) -> Result<Object<'h>, Interrupt> {
+        let capacity = i32::try_from(capacity).map_err(|_| self.refuse())? as u32;
+        let header = Header::new(kind, 0, ShapeId::OTHER);
+        let words = header.words(|| capacity);
+        let start = self.reserve(header, words)?;
+        // SAFETY: `reserve` wrote the header, and the rest of `words` is written here.
+        unsafe {
+            start.add(1).write(capacity.into());
+            start.add(2).write_bytes(0, words - 2);
+            Ok(Object::at(start))
+        }
+    }
+
+    pub(crate) fn long(&mut self, value: i64) -> Result<Value<'h>, Interrupt> {
+        if let Ok(small) = i32::try_from(value) {
+            return Ok(Value::int(small));
+        }
+        let start = self.reserve(Header::new(Kind::Long, 0, ShapeId::OTHER), 2)?;
+        // SAFETY: `reserve` wrote the first of two words.
+        unsafe {
+            start.add(1).write(value as u64);
+            Ok(Object::at(start).value())
+        }
+    }
+
+    /// Room for `words`, of which only the header is written.
+    #[inline(always)]
+    fn reserve(&mut self, header: Header, words: usize) -> Result<*mut u64, Interrupt> {
+        match (words <= LARGEST_YOUNG_WORDS).then(|| self.nursery.bump(words)).flatten() {
+            Some(start) => {
+                // SAFETY: no object is shorter than its header.
+                unsafe { start.write(header.bits()) };
+                Ok(start)
+            }
+            None => self.reserve_slowly(header, words),
+        }
+    }
+
+    #[cold]
+    fn reserve_slowly(&mut self, mut header: Header, words: usize) -> Result<*mut u64, Interrupt> {
+        self.admit(words.saturating_mul(WORD))?;
+        let start = if words <= LARGEST_YOUNG_WORDS {
+            self.wants_collection = true;
+            self.nursery.overflow(words)
+        } else {
+            header.colour = self.colour;
+            self.note_old_growth(words * WORD);
+            self.cycle.bytes_allocated += (words * WORD) as u64;
+            self.old.allocate(words, self.colour)
+        };
+        let start = start.ok_or_else(|| self.refuse())?;
+        // SAFETY: no object is shorter than its header.
+        unsafe { start.write(header.bits()) };
+        Ok(start)
+    }
+
+    /// Counts memory outside the heap against the limit.
+    pub(crate) fn charge(&mut self, bytes: usize) -> Result<(), Interrupt> {
+        self.admit(bytes)?;
+        self.external_bytes += bytes;
+        self.wants_collection |= self.bytes_in_use() > self.limit;
+        Ok(())
+    }
+
+    /// Part of what is in use may be garbage, which cannot be collected in mid-operation. So one
+    /// operation may overshoot by half, and the collection after it decides.
+    pub(crate) fn admit(&mut self, bytes: usize) -> Result<(), Interrupt> {
+        let ceiling = self.limit.saturating_add(self.limit / 2);
+        if bytes > self.limit || self.bytes_in_use().saturating_add(bytes) > ceiling {
+            return Err(self.refuse());
+        }
+        Ok(())
+    }
+
+    #[cold]
+    pub(crate) fn refuse(&mut self) -> Interrupt {
+        self.exhausted = true;
+        Interrupt(())
+    }
+
+    #[inline(always)]
+    pub(crate) fn set(&mut self, object: Object<'h>, slot: usize, value: Value<'h>) {
+        self.store(object, &object.slots()[slot], value);
+    }
+
+    /// Writes `slot`, which lies in `holder`, through the write barrier.
+    #[inline(always)]
+    pub(crate) fn store(
+        &mut self,
+        holder: Object<'h>,
+        slot: &'h Cell<Value<'h>>,
+        value: Value<'h>,
+    ) {
+        if let Some(target) = value.as_object()
+            && holder.header().colour != YOUNG
+            && target.header().colour != self.colour
+        {
+            self.before_notable_store(slot, target);
+        }
+        slot.set(value);
+    }
+
+    /// The barrier's slow half: an old object's `slot` is about to hold a young or unmarked one.
+    #[inline(never)]
+    pub(crate) fn before_notable_store(&mut self, slot: &'h Cell<Value<'h>>, target: Object<'h>) {
+        if target.header().colour != YOUNG {
+            return self.shade(target);
+        }
+        if slot.get().as_object().is_some_and(|previous| previous.header().colour == YOUNG) {
+            return;
+        }
+        self.remembered.push(slot);
+        if self.remembered.len() >= self.remembered_ceiling {
+            // A compiled loop that allocates nothing never collects, so repeats must go.
+            self.remembered.sort_unstable_by_key(|slot| slot.as_ptr());
+            self.remembered.dedup_by_key(|slot| slot.as_ptr());
+            self.remembered_ceiling = (self.remembered.len() * 2).max(MANY_REMEMBERED);
+            self.wants_collection = true;
+        }
+    }
+
+    /// Copies `values`, which may overlap the place they go to, into `holder` from slot `at` on.
+    #[inline]
+    pub(crate) fn copy_slots(&mut self, holder: Object<'h>, at: usize, values: &[Cell<Value<'h>>]) {
+        let slots = &holder.slots()[at..at + values.len()];
+        if holder.header().colour != YOUNG {
+            slots.iter().zip(values).for_each(|(slot, value)| {
+                let target = value.get().as_object();
+                if let Some(target) = target.filter(|it| it.header().colour != self.colour) {
+                    self.before_notable_store(slot, target);
+                }
+            });
+        }
+        // SAFETY: both are slices of this length, and cells may be written through.
+        unsafe { std::ptr::copy(values.as_ptr(), slots.as_ptr().cast_mut(), values.len()) }
+    }
+}

@@ -1,0 +1,267 @@
+//! Picking a handler for an instruction from what it has seen.
+//!
+//! Invariant: the handler takes only operands whose shapes its site has recorded, or else the
+//! JIT's guards fail until they send the instruction through here again.
+
+use railyard_bytecode::{Arith, Comparison, FuncId, Op};
+
+use super::exec::{Code, Exec, MOST_LISTED};
+use super::prepare::{Form, is_listed};
+use crate::call::Callable;
+use crate::members::{Read, Write};
+use crate::open_class::Place;
+use crate::routine::{Routine, ShapeSet, Site};
+use crate::shape::{Shape, ShapeId};
+use crate::{Ctx, Intrinsic, Value};
+
+/// A handler, and for one with an inline cache, what the first operand's shape means to it.
+type Choice = (Exec, Option<u32>);
+
+impl<'h> Ctx<'h> {
+    /// Records `args` at instruction `pc`, and rewrites its handler to suit.
+    pub(super) fn learn(&mut self, routine: &Routine, pc: usize, args: &[Value<'h>]) {
+        let prepared = routine.ready();
+        let mut site = prepared.sites[pc].borrow_mut();
+        let shape = args.first().map(|first| first.shape());
+        if site.observe(shape, args.get(1).map(|second| second.shape())) {
+            site.changed_at = self.tiering.compilations();
+        } else if site.is_hopeless && site.shapes.len() <= 1 {
+            return;
+        }
+        let instr = &routine.function.code[pc];
+        let mut form = Form::of(&routine.function, &prepared.liveness, pc);
+        let word =
+            &prepared.code[prepared.starts[pc + 1] as usize - 1 - usize::from(form.is_listed)];
+        if form.is_listed {
+            form.exec.b = routine.frame_size.get();
+        }
+        let shape = shape.unwrap_or(ShapeId::NULL);
+        let choice = (args.len() <= MOST_LISTED)
+            .then(|| self.choose(&instr.op, &form, &site, shape, args.len()))
+            .flatten();
+        let choice =
+            choice.or_else(|| Some((self.first_handler(routine, instr, &form).ok()??, None)));
+        site.is_hopeless = choice.is_none();
+        match choice {
+            Some((exec, Some(meaning))) => {
+                self.shape_cache.insert(word, exec.code, shape, meaning);
+                let current = word.get();
+                if current.code != exec.code {
+                    word.set(Exec { x: shape.0, y: meaning, ..exec });
+                }
+            }
+            Some((exec, None)) => word.set(exec),
+            None => {}
+        }
+    }
+
+    fn choose(
+        &mut self,
+        op: &Op,
+        form: &Form,
+        site: &Site,
+        shape: ShapeId,
+        count: usize,
+    ) -> Option<Choice> {
+        let exec = form.exec;
+        let plain = |code| Some((exec.with(code), None));
+        let cached = |code, meaning| Some((exec.with(code), Some(meaning)));
+        let only = |wanted| site.shapes[..] == [wanted];
+        match *op {
+            Op::DynamicArith(arith) => choose_arith(arith, form, site)
+                .map(|exec| (exec, None))
+                .or_else(|| self.choose_operator(self.operator(shape, arith.symbol()), form, 2)),
+            Op::DynamicCompare(comparison) => {
+                self.choose_comparison(comparison, op, form, site, shape)
+            }
+            Op::GetIndex if shape == ShapeId::ARRAY => plain(Code::ArrayGet),
+            Op::GetIndex if shape == ShapeId::DICT => plain(Code::DictGet),
+            Op::GetIndex if shape == ShapeId::TEXT => plain(Code::TextGet),
+            Op::GetIndex => self.choose_operator(self.operator(shape, "[]"), form, 2),
+            Op::SetIndex if shape == ShapeId::ARRAY => plain(Code::ArraySet),
+            Op::SetIndex if shape == ShapeId::DICT => plain(Code::DictSet),
+            Op::ListSet(_) => plain(Code::ListSetOrAppend),
+            Op::Iterate | Op::Next
+                if shape == ShapeId::ARRAY || matches!(self.shapes[shape], Shape::Generator(_)) =>
+            {
+                match (*op, self.shapes[shape]) {
+                    (Op::Iterate, _) => cached(Code::MoveCached, 0),
+                    (_, Shape::Generator(body)) => cached(Code::Resume, body.0),
+                    _ => plain(Code::ArrayNext),
+                }
+            }
+
+            Op::GetMember(name) => match self.resolve_read(shape, name) {
+                Read::Field(Place::Inline(slot)) => cached(Code::GetMember, u32::from(slot) + 1),
+                Read::Static(global) => cached(Code::GetStatic, global.0),
+                Read::Getter(Callable::Function(getter)) => {
+                    self.choose_operator(Some(getter), form, 1)
+                }
+                Read::Getter(Callable::Native(id)) if self.natives[id].accepts(1) => {
+                    match self.natives[id].intrinsic {
+                        Some(Intrinsic::Count) if only(ShapeId::ARRAY) => plain(Code::ArrayCount),
+                        _ => cached(Code::GetNative, id.0),
+                    }
+                }
+                _ => None,
+            },
+            Op::SetMember(name) | Op::InitMember(name) => {
+                match self.resolve_write(shape, name, matches!(op, Op::InitMember(_))) {
+                    Write::Field(Place::Inline(slot)) => {
+                        cached(Code::SetMember, u32::from(slot) + 1)
+                    }
+                    Write::Add(next, Place::Inline(_)) => cached(Code::AddMember, next.0),
+                    Write::Setter(setter) => self.choose_operator(Some(setter), form, 2),
+                    _ => None,
+                }
+            }
+            Op::GetField(class, index) | Op::SetField(class, index)
+                if self.image.classes[class.index()].fixed_base.is_none() =>
+            {
+                let code =
+                    if matches!(op, Op::GetField(..)) { Code::GetMember } else { Code::SetMember };
+                cached(code, self.base_of(shape, class)? + index + 1)
+            }
+            Op::Instantiate => match self.shapes[shape] {
+                Shape::Class(class) if self.open_class(class).initializer.is_none() => {
+                    cached(Code::Instantiate, class.0)
+                }
+                Shape::Class(_) => None,
+                _ => cached(Code::MoveCached, 0),
+            },
+
+            Op::Call(id) => {
+                Some((exec.with(Code::Call).with_address(&*self.image.routines[id.index()]), None))
+            }
+            Op::CallImport(id) => Some((Exec { y: id.0, ..exec.with(Code::CallNative) }, None)),
+            Op::CallMethod(class, method) if shape != ShapeId::NULL => {
+                cached(Code::Invoke, self.method_body(shape, class, method).0)
+            }
+            Op::CallValue => match self.shapes[shape] {
+                Shape::Closure(id) if self.fits(id, count - 1) => cached(Code::CallClosure, id.0),
+                Shape::Class(class) => cached(
+                    Code::Invoke,
+                    self.constructor(class).filter(|&id| self.fits(id, count))?.0,
+                ),
+                _ => None,
+            },
+            Op::Invoke(name) => match self.resolve_call(shape, name) {
+                Read::Method(Callable::Function(id)) if self.fits(id, count) => {
+                    cached(Code::Invoke, id.0)
+                }
+                Read::Method(Callable::Native(id)) if self.natives[id].accepts(count) => {
+                    match self.natives[id].intrinsic {
+                        Some(Intrinsic::Push) if only(ShapeId::ARRAY) && count == 2 => {
+                            plain(Code::ArrayPush)
+                        }
+                        _ => cached(Code::InvokeNative, id.0),
+                    }
+                }
+                _ => None,
+            },
+            Op::NewClosure(id) => Some((
+                Exec { y: self.image.routines[id.index()].shape.0, ..exec.with(Code::NewClosure) },
+                None,
+            )),
+            Op::Concat | Op::NewArray | Op::NewDict | Op::NewGenerator(_) | Op::InvokeSuper(_) => {
+                Some((exec.with(Code::OperateOnList).with_address(op), None))
+            }
+            _ => None,
+        }
+    }
+
+    fn choose_comparison(
+        &self,
+        comparison: Comparison,
+        op: &Op,
+        form: &Form,
+        site: &Site,
+        shape: ShapeId,
+    ) -> Option<Choice> {
+        use Code::*;
+        let (first, second, exec) = (ShapeSet::of(&site.shapes), site.second_shapes, form.exec);
+        let overloaded = self.operator(shape, comparison.symbol());
+        let Some(jumps_on) = form.jumps_on.filter(|_| overloaded.is_none()) else {
+            let operate = exec.with(Operate).with_flag(2u8).with_address(op);
+            return self
+                .choose_operator(overloaded, form, 2)
+                .or(overloaded.is_none().then_some((operate, None)));
+        };
+        if first == ShapeSet::INT && second == ShapeSet::INT {
+            return Some((
+                form.int_branch(comparison, [IfIntsSame, IfIntsSameK, IfIntsLess, IfIntsLessK])?,
+                None,
+            ));
+        }
+        if first.are_numbers() && second.are_numbers() {
+            let exec = Exec { y: comparison as u32, ..exec.with_flag(jumps_on) };
+            let with_int = |int| Exec { x: int as u32, ..exec.with(IfNumbersK) };
+            return Some((form.immediate_int().map_or(exec.with(IfNumbers), with_int), None));
+        }
+        if !comparison.is_equality()
+            || form.immediate.is_some()
+            || self.operator(shape, "==").is_some()
+        {
+            return None;
+        }
+        let by_content = |shape: &ShapeId| {
+            matches!(*shape, ShapeId::INT | ShapeId::FLOAT | ShapeId::TEXT | ShapeId::OTHER)
+        };
+        let code =
+            if site.shapes.iter().chain([&shape]).any(by_content) { IfEqual } else { IfIdentical };
+        Some((exec.with(code).with_flag(jumps_on == (comparison == Comparison::Eq)), Some(0)))
+    }
+
+    fn choose_operator(&self, body: Option<FuncId>, form: &Form, count: usize) -> Option<Choice> {
+        let body = body.filter(|&body| self.fits(body, count) && form.immediate.is_none())?;
+        Some((form.exec.with(Code::CallOperator).with_flag(count), Some(body.0)))
+    }
+
+    /// Whether a dynamic call with `count` arguments may enter the function unchecked.
+    pub(crate) fn fits(&self, function: FuncId, count: usize) -> bool {
+        let routine = &self.image.routines[function.index()];
+        routine.takes_any && routine.allows_count(count)
+    }
+}
+
+impl Routine {
+    /// Sends a dynamic instruction through the slow path once more, so that it records whatever
+    /// it is given next.
+    pub(crate) fn relearn(&self, pc: usize) {
+        use Op::*;
+        let op = self.function.code[pc].op;
+        if matches!(op, DynamicArith(_) | DynamicCompare(_) | GetIndex | SetIndex | CallImport(_)) {
+            let end = self.ready().starts[pc + 1] as usize;
+            let word = &self.ready().code[end - 1 - usize::from(is_listed(op))];
+            word.set(word.get().with(Code::Slow));
+        }
+    }
+}
+
+fn choose_arith(op: Arith, form: &Form, site: &Site) -> Option<Exec> {
+    use Code::*;
+    let (first, second, exec) = (ShapeSet::of(&site.shapes), site.second_shapes, form.exec);
+    let with_int = |code, int: i32| Exec { x: int as u32, ..exec.with(code) };
+    Some(match (first, second, op, form.immediate_int()) {
+        (ShapeSet::INT, ShapeSet::INT, Arith::Rem, None) => exec.with(IntsRem),
+        (ShapeSet::INT, ShapeSet::INT, Arith::Rem, Some(divisor @ 1..)) => {
+            with_int(IntsRemK, divisor)
+        }
+        (ShapeSet::INT, ShapeSet::INT, Arith::Add | Arith::Sub | Arith::Mul, _) => {
+            form.int_arith(op, [IntsAdd, IntsSub, IntsMul, IntsAddK, IntsMulK])?
+        }
+        (
+            ShapeSet::FLOAT,
+            ShapeSet::FLOAT,
+            Arith::Add | Arith::Sub | Arith::Mul | Arith::Div,
+            None,
+        ) => exec.with([FloatsAdd, FloatsSub, FloatsMul, FloatsDiv][op as usize]),
+        (.., int) if first.are_numbers() && second.are_numbers() => {
+            int.map_or(exec.with(Numbers), |int| with_int(NumbersK, int)).with_flag(op as u8)
+        }
+        (.., Arith::Add, None) if first == ShapeSet::TEXT || second == ShapeSet::TEXT => {
+            exec.with(Join)
+        }
+        _ => return None,
+    })
+}

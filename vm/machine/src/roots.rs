@@ -1,0 +1,141 @@
+//! What keeps objects alive from outside the heap, and the one place that collects.
+
+#![allow(unsafe_code)]
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use crate::call::Callee;
+use crate::error::{Cause, Pending};
+use crate::heap::{Kind, Object, Tracer};
+use crate::shape::ShapeId;
+use crate::{Ctx, Interrupt, Outcome, Value};
+
+/// Keeps a value alive, and finds it again after the collector has moved it.
+pub struct Root {
+    index: u32,
+    released: Rc<RefCell<Vec<u32>>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Roots<'h> {
+    held: Vec<Value<'h>>,
+    /// Made since the last collection, and so perhaps young.
+    recent: Vec<u32>,
+    /// Dropped, and still to be cleared.
+    released: Rc<RefCell<Vec<u32>>>,
+    free: Vec<u32>,
+    /// Old, and alive for as long as the machine is.
+    permanent: Vec<Value<'h>>,
+}
+
+impl Drop for Root {
+    fn drop(&mut self) {
+        self.released.borrow_mut().push(self.index);
+    }
+}
+
+impl Root {
+    /// # Panics
+    ///
+    /// If the root belongs to another machine.
+    #[inline]
+    pub fn get<'h>(&self, ctx: &Ctx<'h>) -> Value<'h> {
+        assert!(Rc::ptr_eq(&self.released, &ctx.roots.released), "this root is another machine's");
+        ctx.roots.held[self.index as usize]
+    }
+}
+
+impl<'h> Roots<'h> {
+    fn reclaim(&mut self) {
+        for index in self.released.borrow_mut().drain(..) {
+            self.held[index as usize] = Value::NULL;
+            self.free.push(index);
+        }
+    }
+
+    fn trace(&mut self, tracer: &mut Tracer<'_, 'h>) {
+        self.reclaim();
+        self.recent.drain(..).for_each(|index| tracer.visit(&mut self.held[index as usize]));
+        if tracer.starts_cycle {
+            self.held.iter_mut().chain(&mut self.permanent).for_each(|root| tracer.visit(root));
+        }
+    }
+}
+
+impl<'h> Ctx<'h> {
+    pub fn root(&mut self, value: Value<'h>) -> Root {
+        let roots = &mut self.roots;
+        if roots.free.is_empty() {
+            roots.reclaim();
+        }
+        let index = roots.free.pop().unwrap_or_else(|| {
+            roots.held.push(Value::NULL);
+            roots.held.len() as u32 - 1
+        });
+        roots.held[index as usize] = value;
+        if value.is_object() {
+            roots.recent.push(index);
+            self.heap.wants_collection |= roots.recent.len() > 1 << 16;
+        }
+        Root { index, released: roots.released.clone() }
+    }
+
+    /// Makes a brand-new object one that never moves or dies, so that code may hold its address.
+    pub(crate) fn make_permanent(&mut self, object: Object<'h>) -> Value<'h> {
+        let value = self.heap.settle(object).value();
+        self.roots.permanent.push(value);
+        value
+    }
+
+    /// A permanent object that is nothing but its shape.
+    pub(crate) fn permanent_token(&mut self, kind: Kind, shape: ShapeId) -> Outcome<'h> {
+        let object = self.heap.object_of(kind, shape, &[])?;
+        Ok(self.make_permanent(object))
+    }
+
+    /// Collects, and refuses if what is alive passes the memory limit.
+    ///
+    /// # Safety
+    ///
+    /// No value is used afterwards but those in `extra` and in the machine's own tables. Every
+    /// frame is in the middle of an instruction, and every compiled frame is in `tiering.links`.
+    #[inline(never)]
+    pub(crate) unsafe fn collect(&mut self, extra: &mut [Value<'h>]) -> Result<(), Interrupt> {
+        let Ctx {
+            heap,
+            stack,
+            pending,
+            arguments,
+            image,
+            roots,
+            scheduler,
+            tiering,
+            text_cursor,
+            ..
+        } = self;
+        let trace_roots = |tracer: &mut Tracer<'_, 'h>| {
+            if tracer.starts_cycle {
+                text_cursor.recent.clear();
+            }
+            let indexed = text_cursor.recent.iter_mut().map(|(text, _)| text);
+            extra.iter_mut().chain(&mut *arguments).chain(indexed).for_each(|it| tracer.visit(it));
+            match pending {
+                Pending::Call(Callee::Value(callee)) => tracer.visit(callee),
+                Pending::Raise(raised) => {
+                    if let Cause::Thrown(value, _) = &mut raised.cause {
+                        tracer.visit(value);
+                    }
+                }
+                _ => {}
+            }
+            image.globals.iter().for_each(|global| tracer.visit_cell(&global.value));
+            roots.trace(tracer);
+            stack.trace(image, tracer);
+            scheduler.trace(image, tracer);
+            tiering.trace(tracer);
+        };
+        // SAFETY: those are all the machine's tables, and the caller answers for the rest.
+        if unsafe { heap.collect(trace_roots) } { Ok(()) } else { Err(self.heap.refuse()) }
+    }
+}

@@ -1,0 +1,118 @@
+//! A shape is what objects that behave alike have in common. It is the one word that an inline
+//! cache or a guard compares.
+//!
+//! Each function, native, class object and declared class has a shape of its own. Instances of
+//! an open class share one for as long as they have the same fields in the same order.
+
+use std::ops::Index;
+
+use ahash::AHashMap;
+use railyard_bytecode::{ClassId, Element, FuncId, StringId};
+
+use crate::native::NativeId;
+use crate::open_class::OpenClassId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct ShapeId(pub u32);
+
+impl ShapeId {
+    /// Whatever scripts cannot look into.
+    pub const OTHER: Self = Self(0);
+    pub const NULL: Self = Self(1);
+    pub const BOOL: Self = Self(2);
+    pub const INT: Self = Self(3);
+    pub const FLOAT: Self = Self(4);
+    pub const TEXT: Self = Self(5);
+    pub const ARRAY: Self = Self(6);
+    pub const DICT: Self = Self(7);
+    pub const BYTES: Self = Self(8);
+    pub const CELL: Self = Self(9);
+    /// A method with its receiver.
+    pub const BOUND: Self = Self(10);
+    /// Never the shape of a value, so an empty cache holds it.
+    pub(crate) const NONE: Self = Self(u32::MAX);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shape {
+    /// One of the constants of [`ShapeId`].
+    Builtin,
+    List(Element),
+    Closure(FuncId),
+    Generator(FuncId),
+    Native(NativeId),
+    Object(ClassId),
+    Class(OpenClassId),
+    Instance {
+        class: OpenClassId,
+        fields: u32,
+        /// The newest field, and the shape that the instance had without it.
+        newest: Option<(StringId, ShapeId)>,
+    },
+}
+
+pub(crate) struct Shapes {
+    all: Vec<Shape>,
+    lists: AHashMap<Element, ShapeId>,
+    transitions: AHashMap<(ShapeId, StringId), ShapeId>,
+}
+
+impl Default for Shapes {
+    fn default() -> Self {
+        let all = vec![Shape::Builtin; ShapeId::BOUND.0 as usize + 1];
+        Self { all, lists: AHashMap::new(), transitions: AHashMap::new() }
+    }
+}
+
+impl Shapes {
+    /// Roughly what one more shape costs.
+    pub(crate) const BYTES_EACH: usize = 48;
+
+    pub(crate) fn add(&mut self, shape: Shape) -> ShapeId {
+        self.all.push(shape);
+        ShapeId(self.all.len() as u32 - 1)
+    }
+
+    pub(crate) fn list(&mut self, element: Element) -> ShapeId {
+        self.lists.get(&element).copied().unwrap_or_else(|| {
+            let shape = self.add(Shape::List(element));
+            self.lists.insert(element, shape);
+            shape
+        })
+    }
+
+    /// The shape of an instance of shape `from` that gains the field `name`, and whether it is new.
+    pub(crate) fn with_field(&mut self, from: ShapeId, name: StringId) -> (ShapeId, bool) {
+        if let Some(&known) = self.transitions.get(&(from, name)) {
+            return (known, false);
+        }
+        let Shape::Instance { class, fields, .. } = self[from] else {
+            unreachable!("only an instance gains fields")
+        };
+        let shape =
+            self.add(Shape::Instance { class, fields: fields + 1, newest: Some((name, from)) });
+        self.transitions.insert((from, name), shape);
+        (shape, true)
+    }
+
+    /// An instance's fields, newest first, each with its number.
+    pub(crate) fn fields(&self, mut shape: ShapeId) -> impl Iterator<Item = (StringId, u32)> {
+        std::iter::from_fn(move || {
+            let Shape::Instance { fields, newest: Some((name, before)), .. } = self[shape] else {
+                return None;
+            };
+            shape = before;
+            Some((name, fields - 1))
+        })
+    }
+}
+
+impl Index<ShapeId> for Shapes {
+    type Output = Shape;
+
+    #[inline(always)]
+    fn index(&self, id: ShapeId) -> &Shape {
+        &self.all[id.0 as usize]
+    }
+}

@@ -1,0 +1,352 @@
+//! When to compile, when to enter compiled code, and when to give it up.
+//!
+//! The interpreter counts nothing for this but steps. Every few hundred it takes a sample, and
+//! credits them to the function that it is in.
+
+use std::cell::Cell;
+
+use railyard_bytecode::{FuncId, Op};
+
+use super::exit::SavedFrame;
+use super::{
+    BYTES_PER_HIDDEN_FRAME, Compiler, Exit, Link, MOST_ARGUMENTS, Profile, REGISTER_ARGUMENTS, bits,
+};
+use crate::heap::Tracer;
+use crate::interpreter::{Code, Event, Exec, MAX_DEPTH, Machine, Value, loop_code};
+use crate::routine::Routine;
+use crate::{Ctx, Interrupt, Vm};
+
+/// How much of the native stack compiled code may use. Windows gives a thread 1 MiB.
+const NATIVE_STACK_BYTES: usize = 384 << 10;
+
+/// With fewer frames in the fiber, those that compiled code hides cannot reach the limit. From
+/// here on everything is interpreted, so a stack overflows at the same depth in every tier.
+const DEEPEST_BESIDE_COMPILED: usize =
+    MAX_DEPTH - NATIVE_STACK_BYTES / BYTES_PER_HIDDEN_FRAME - 256;
+
+/// How many steps a function takes in the interpreter before it is compiled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Threshold(pub u32);
+
+impl Threshold {
+    /// At the first chance, for testing.
+    pub const EAGER: Self = Self(0);
+    /// About as long as compiling a small function takes.
+    pub const DEFAULT: Self = Self(20_000);
+}
+
+/// One piece of compiled code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct UnitId(pub u32);
+
+pub(crate) struct Tiering<'h> {
+    compiler: Option<Box<dyn Compiler>>,
+    threshold: u32,
+    /// The steps that the next sample stands for, and the state that varies it.
+    sample_steps: u32,
+    jitter: u32,
+    units: Vec<Unit>,
+    /// The innermost link of each run of compiled frames that has called back into the machine.
+    pub(super) links: Vec<*mut Link>,
+    /// Frames on their way from under compiled code to the fiber, innermost first.
+    pub(super) set_aside: Vec<SavedFrame<'h>>,
+    pub(super) stack_limit: usize,
+    pub(super) extra_arguments: [u64; MOST_ARGUMENTS - REGISTER_ARGUMENTS],
+}
+
+struct Unit {
+    function: FuncId,
+    loop_head: Option<usize>,
+    /// How many more exits it may take. None once it has been given up.
+    patience: Option<u64>,
+}
+
+#[derive(Default)]
+pub(crate) struct Heat {
+    steps: u32,
+    is_compiled: bool,
+    /// The compiler has declined it.
+    is_refused: bool,
+    /// Each doubles the patience with the next version, so recompiling cannot go on for long.
+    discards: u32,
+    loops: Vec<(usize, *const u8)>,
+}
+
+impl Default for Tiering<'_> {
+    fn default() -> Self {
+        Self {
+            compiler: None,
+            threshold: u32::MAX,
+            sample_steps: 0,
+            jitter: 1,
+            units: Vec::new(),
+            links: Vec::new(),
+            set_aside: Vec::new(),
+            stack_limit: 0,
+            extra_arguments: [0; _],
+        }
+    }
+}
+
+impl Vm {
+    /// From now on, hot code is compiled. Only the first compiler is kept.
+    pub fn set_compiler(&mut self, compiler: Box<dyn Compiler>, threshold: Threshold) {
+        let tiering = &mut self.ctx.tiering;
+        if tiering.compiler.is_none() {
+            (tiering.compiler, tiering.threshold) = (Some(compiler), threshold.0);
+            self.ctx.set_checkpoint();
+        }
+    }
+}
+
+impl<'h> Tiering<'h> {
+    pub(crate) fn compilations(&self) -> u32 {
+        self.units.len() as u32
+    }
+
+    pub(crate) fn is_under_compiled_code(&self) -> bool {
+        !self.links.is_empty()
+    }
+
+    /// Takes the native stack as it stands to be where compiled code starts.
+    #[inline(always)]
+    pub(crate) fn measure_stack(&mut self) {
+        self.stack_limit = stack_pointer().saturating_sub(NATIVE_STACK_BYTES);
+    }
+
+    #[inline(always)]
+    pub(super) fn has_stack(&self) -> bool {
+        stack_pointer() > self.stack_limit
+    }
+
+    /// Lets calls go straight into the interpreter's code for a function, unless it is hot.
+    pub(crate) fn admit_interpreter(&self, routine: &Routine) {
+        let heat = routine.heat.borrow();
+        let is_hot = heat.is_compiled || heat.steps >= self.threshold && !heat.is_refused;
+        routine.start.set(if is_hot { std::ptr::null() } else { routine.ready().ip_at(0) });
+    }
+
+    pub(crate) fn trace(&mut self, tracer: &mut Tracer<'_, 'h>) {
+        // SAFETY: each is the link of a compiled frame that is waiting for this call to return.
+        self.links.iter().for_each(|&link| unsafe { Link::trace_chain(link, tracer) });
+    }
+}
+
+#[inline(always)]
+fn stack_pointer() -> usize {
+    let marker = 0u8;
+    std::ptr::from_ref(std::hint::black_box(&marker)).addr()
+}
+
+impl Ctx<'_> {
+    pub(crate) fn set_checkpoint(&mut self) {
+        let tiering = &mut self.tiering;
+        let mut next_sample = u64::MAX;
+        if tiering.threshold != u32::MAX {
+            // An interval that varies does not fall in step with a loop.
+            tiering.jitter = tiering.jitter.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+            let mean = tiering.threshold / 64;
+            tiering.sample_steps = 1 + mean / 2 + (tiering.jitter >> 16) % (mean + 1);
+            next_sample = self.steps + u64::from(tiering.sample_steps);
+        }
+        self.checkpoint =
+            next_sample.min(self.max_steps.map_or(u64::MAX, |limit| limit.saturating_add(1)));
+    }
+}
+
+impl Machine {
+    pub(crate) fn sample(&mut self, function: FuncId) {
+        if self.steps < self.checkpoint {
+            return;
+        }
+        let routine = &self.image.routines[function.index()];
+        let mut heat = routine.heat.borrow_mut();
+        heat.steps = heat.steps.saturating_add(self.tiering.sample_steps).min(u32::MAX - 1);
+        drop(heat);
+        self.tiering.admit_interpreter(routine);
+        self.set_checkpoint();
+    }
+
+    /// How many frames the fiber may have before a call must go the long way.
+    #[inline]
+    pub(crate) fn deepest_frame(&self) -> usize {
+        if self.tiering.is_under_compiled_code() { DEEPEST_BESIDE_COMPILED } else { MAX_DEPTH }
+    }
+
+    /// Whether the compiled frames below must move into the fiber before anything more is called.
+    #[inline]
+    pub(crate) fn must_spill(&self) -> bool {
+        self.tiering.is_under_compiled_code() && !self.may_run_compiled()
+    }
+
+    #[inline]
+    fn may_run_compiled(&self) -> bool {
+        self.stack.frames.len() < DEEPEST_BESIDE_COMPILED && self.tiering.has_stack()
+    }
+
+    /// Calls a hot function's compiled code, with `Ctx::arguments`, if it can.
+    pub(crate) fn enter_compiled(
+        &mut self,
+        routine: &Routine,
+        closure: &mut Value,
+    ) -> Result<Option<Event>, Interrupt> {
+        if !self.may_run_compiled() {
+            return Ok(None);
+        }
+        if !routine.heat.borrow().is_compiled {
+            let fits = usize::from(routine.params) < MOST_ARGUMENTS;
+            let address = if fits {
+                self.compile(routine, None, std::slice::from_mut(closure))?
+            } else {
+                None
+            };
+            let mut heat = routine.heat.borrow_mut();
+            (heat.is_compiled, heat.is_refused) = (address.is_some(), address.is_none());
+            drop(heat);
+            self.tiering.admit_interpreter(routine);
+            let Some(address) = address else { return Ok(None) };
+            routine.entry.set(address);
+        }
+        let mut registers = [0; REGISTER_ARGUMENTS];
+        let places = registers.iter_mut().chain(&mut self.tiering.extra_arguments);
+        self.arguments
+            .iter()
+            .chain([&*closure])
+            .zip(places)
+            .for_each(|(value, place)| *place = value.bits());
+        // SAFETY: this is the function's own code, and `settle` checked the arguments.
+        Ok(Some(event_after(unsafe {
+            self.run_compiled(routine.entry.get(), std::ptr::from_ref(routine).cast(), registers)
+        })))
+    }
+
+    /// Carries on in compiled code from the jump at `pc` to `head`, if the loop is hot. That code
+    /// takes over the frame.
+    pub(crate) fn enter_compiled_loop(
+        &mut self,
+        routine: &Routine,
+        pc: usize,
+        head: usize,
+    ) -> Result<Option<Event>, Interrupt> {
+        self.sample(routine.id);
+        if !self.may_run_compiled() {
+            return Ok(None);
+        }
+        let heat = routine.heat.borrow();
+        let mut address =
+            heat.loops.iter().find(|(known, _)| *known == head).map(|&(_, address)| address);
+        // A function that is called again soon is better compiled from its start.
+        let is_hot = heat.steps
+            >= self.tiering.threshold.saturating_add(self.tiering.threshold / 2)
+            && !heat.is_refused;
+        drop(heat);
+        if address.is_none() && is_hot {
+            address = self.compile(routine, Some(head), &mut [])?;
+            let mut heat = routine.heat.borrow_mut();
+            heat.is_refused = address.is_none();
+            heat.loops.extend(address.map(|address| (head, address)));
+        }
+        let Some(address) = address else { return Ok(None) };
+        set_code(jump_word(routine, pc), Code::LoopNative);
+        let base = self.stack.frames.pop().expect("the loop has a frame").base as usize;
+        let slots = self.stack.slots[base..].as_ptr();
+        // SAFETY: this is the loop's own code, and it reads the slots before anything can move them.
+        Ok(Some(event_after(unsafe { self.run_compiled(address, slots.cast(), [0; _]) })))
+    }
+
+    fn compile(
+        &mut self,
+        routine: &Routine,
+        loop_head: Option<usize>,
+        held: &mut [Value],
+    ) -> Result<Option<*const u8>, Interrupt> {
+        // This makes every constant old, so that code may hold its address.
+        if self.heap.has_young_objects() {
+            // SAFETY: the frame is past its call or its jump, and holds nothing else but `held`.
+            unsafe { self.collect(held)? };
+        }
+        let unit = UnitId(self.tiering.compilations());
+        let Some(mut compiler) = self.tiering.compiler.take() else { return Ok(None) };
+        let compiled = compiler.compile(&mut Profile::new(self, unit), routine.id, loop_head);
+        self.tiering.compiler = Some(compiler);
+
+        let mut heat = routine.heat.borrow_mut();
+        heat.steps = self.tiering.threshold;
+        Ok(compiled.map(|compiled| {
+            // Exits should cost about as much as compiling again would, before that is done.
+            let patience =
+                (u64::from(compiled.size) * u64::from(self.tiering.threshold) / 8192).max(1);
+            let patience = Some(patience << heat.discards.min(32));
+            self.tiering.units.push(Unit { function: routine.id, loop_head, patience });
+            compiled.address
+        }))
+    }
+
+    /// Counts an exit that was not caused by a callee, and gives up the code if it has had too many.
+    pub(super) fn note_failed_guard(&mut self, exit: &Exit) {
+        for &(function, pc) in &exit.guards {
+            self.image.routines[function.index()].relearn(pc as usize);
+        }
+        // The interpreter has yet to see what made a guard fail for the first time.
+        let has_failed_before = exit.has_failed.replace(true);
+        let unit = &mut self.tiering.units[exit.unit.0 as usize];
+        let Some(patience) = unit.patience else { return };
+        unit.patience = Some(patience - 1).filter(|&left| left > 0);
+        if unit.patience.is_some() {
+            return;
+        }
+        let (routine, loop_head) =
+            (self.image.routines[unit.function.index()].clone(), unit.loop_head);
+        self.discard(&routine, loop_head);
+
+        let sites = || {
+            exit.guards.iter().map(|&(function, pc)| {
+                &self.image.routines[function.index()].ready().sites[pc as usize]
+            })
+        };
+        if sites().all(|site| site.borrow().changed_at <= exit.unit.0) && has_failed_before {
+            sites()
+                .map(|site| site.borrow_mut())
+                .for_each(|mut site| site.distrust = site.distrust.saturating_add(1));
+        }
+        if let Some(mut compiler) = self.tiering.compiler.take() {
+            compiler.discarded(&mut Profile::new(self, exit.unit), exit);
+            self.tiering.compiler = Some(compiler);
+        }
+    }
+
+    fn discard(&mut self, routine: &Routine, loop_head: Option<usize>) {
+        let mut heat = routine.heat.borrow_mut();
+        heat.discards += 1;
+        let Some(head) = loop_head else {
+            heat.is_compiled = false;
+            heat.steps = self.tiering.threshold - self.tiering.threshold / 16;
+            routine.entry.set(super::way_into_interpreter());
+            drop(heat);
+            return self.tiering.admit_interpreter(routine);
+        };
+        heat.loops.retain(|(known, _)| *known != head);
+        heat.steps = heat.steps.saturating_add(self.tiering.threshold / 16 * 7);
+        let test = routine.ready().code[routine.ready().starts[head] as usize].get();
+        let jumps = routine.function.code.iter().enumerate().skip(head);
+        for (pc, _) in jumps.filter(|(_, instr)| instr.op == Op::Jump(head as u32)) {
+            set_code(jump_word(routine, pc), loop_code(test));
+        }
+    }
+}
+
+fn jump_word(routine: &Routine, pc: usize) -> &Cell<Exec> {
+    &routine.ready().code[routine.ready().starts[pc] as usize]
+}
+
+fn set_code(word: &Cell<Exec>, code: Code) {
+    word.set(word.get().with(code));
+}
+
+fn event_after(result: u64) -> Event {
+    if result == bits::INTERRUPTED {
+        Event::Interrupted
+    } else {
+        Event::Deliver(Value::from_bits(result))
+    }
+}
