@@ -2,7 +2,8 @@
 //!
 //! A [`Layout`] says what there is. A [`Railway`] holds its [`State`] and changes it, one
 //! [`Change`] at a time. Below the railway, a [`Driver`] takes commands and reports what the
-//! trains do. Nothing here reads a clock, so the same calls always give the same results.
+//! trains do. The model reads no clock, so the same calls always give the same results. The
+//! [`RailwayService`] joins it to the virtual machine.
 
 mod agenda;
 mod driver;
@@ -12,6 +13,7 @@ mod id;
 mod layout;
 mod railway;
 mod scenario;
+mod service;
 mod words;
 
 pub use agenda::Agenda;
@@ -21,6 +23,7 @@ pub use id::*;
 pub use layout::*;
 pub use railway::*;
 pub use scenario::{Action, Answer, Scenario, ScriptStep, Step};
+pub use service::{RailwayService, ServiceOptions, Turn};
 pub use words::{AccessoryKind, ClockTime, Direction, Output, Position, Protocol, Scalar, Word};
 
 /// A time on the run's clock, or a span of it.
