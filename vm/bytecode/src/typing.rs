@@ -175,7 +175,7 @@ impl Typing {
 }
 
 fn takes(operands: &[Type]) -> Typing {
-    Typing { operands: operands.into(), variadic: false, result: None }
+    Typing { operands: SmallVec::from_slice(operands), variadic: false, result: None }
 }
 
 impl From<&Signature> for Typing {

@@ -15,6 +15,7 @@ use railyard_bytecode::{
     Type, limits,
 };
 use railyard_source::Span;
+use smallvec::SmallVec;
 
 use crate::body::{Block, Body, Edge, Exit, Terminator, Value, ValueId};
 use crate::refusal::{Budget, Refusal};
@@ -298,7 +299,7 @@ impl Emitter<'_> {
     }
 
     fn push<const N: usize>(&mut self, op: Op, dst: Option<Reg>, args: [Operand; N]) {
-        self.add(Instr { op, dst, args: args[..].into() });
+        self.add(Instr { op, dst, args: SmallVec::from_slice(&args) });
     }
 
     fn add(&mut self, instr: Instr) {

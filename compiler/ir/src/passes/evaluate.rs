@@ -66,7 +66,7 @@ impl Fact {
     }
 
     /// Whether a dynamic operation knows this type by itself, and so calls no operator for it.
-    fn is_primitive(self) -> bool {
+    pub fn is_primitive(self) -> bool {
         matches!(self.ty(), Type::Null | Type::Bool | Type::Int | Type::Float | Type::Text)
     }
 }

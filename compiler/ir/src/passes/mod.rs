@@ -1,10 +1,12 @@
 //! The optimisations. None changes what a program prints, or which fault it raises and where.
 
 mod branches;
+mod combine;
 mod dead;
 mod evaluate;
 mod globals;
 mod infer;
+mod reuse;
 
 pub(crate) use globals::KnownGlobals;
 
@@ -16,6 +18,7 @@ const THREADING_ROUNDS: usize = 4;
 
 pub(crate) fn optimise(body: &mut Body, module: &Module, globals: &KnownGlobals) {
     globals.apply(body, module);
+    reuse::forward_reads(body);
     infer::narrow(body, module);
     branches::bypass_negations(body);
     dead::remove(body, globals);
@@ -25,4 +28,6 @@ pub(crate) fn optimise(body: &mut Body, module: &Module, globals: &KnownGlobals)
         }
         dead::remove(body, globals);
     }
+    combine::put_constants_last(body);
+    combine::merge_concatenations(body);
 }

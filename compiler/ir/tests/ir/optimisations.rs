@@ -190,6 +190,59 @@ fn both_arms_of_a_choice_write_one_register() {
     );
 }
 
+#[test]
+fn a_constant_operand_goes_last() {
+    let module = module_of(&[Type::Int], |f| {
+        let sum = f.op(ADD, &[Value::int(1), f.param(0)]);
+        let difference = f.op(Op::DynamicArith(Arith::Sub), &[Value::int(2), sum]);
+        let is_less = f.op(LESS, &[Value::int(3), difference]);
+        f.ret(is_less);
+    });
+    assert_code(
+        module,
+        "0  r0 = Arith(Int, Add) r0, 1
+         1  r0 = Arith(Int, Sub) 2, r0
+         2  r1 = Compare(Int, Gt) r0, 3
+         3  Return r1",
+    );
+}
+
+#[test]
+fn a_sum_of_texts_is_joined_at_once_while_one_part_at_most_can_fault() {
+    let module = module_of(&[Type::Text, Type::Any, Type::Int], |f| {
+        let parts = [f.param(2), f.param(1), f.param(2), f.param(1)];
+        let whole = parts.into_iter().fold(f.param(0), |sum, part| f.op(ADD, &[sum, part]));
+        f.ret(whole);
+    });
+    assert_code(
+        module,
+        "0  r0 = Concat r0, r2, r1, r2
+         1  r0 = Concat r0, r1
+         2  Return r0",
+    );
+}
+
+#[test]
+fn a_global_is_read_again_only_after_a_script_may_have_run() {
+    let mut module = Module::default();
+    let g = module.add_global("g", false);
+    define(&mut module, "f", &[Type::Any], |f| {
+        f.op(Op::SetGlobal(g), &[f.param(0)]);
+        let stored = f.op(Op::GetGlobal(g), &[]);
+        f.op(ADD, &[stored, stored]);
+        let reads = [(); 2].map(|()| f.op(Op::GetGlobal(g), &[]));
+        f.op(ADD, &reads);
+    });
+    assert_code(
+        module,
+        "0  SetGlobal(g) r0
+         1  DynamicArith(Add) r0, r0
+         2  r0 = GetGlobal(g)
+         3  DynamicArith(Add) r0, r0
+         4  Return null",
+    );
+}
+
 /// `user` calls the global `g` with the global `N`. The entry sets both, after `prologue`.
 fn with_globals(prologue: impl FnOnce(&mut FunctionBuilder, FuncId)) -> Module {
     let mut module = Module::default();
