@@ -55,14 +55,14 @@ natives! {
     Reserve = "railscript.reserve", [Int, List(Element::Int)] => Bool;
     Release = "railscript.release", [Int, List(Element::Int)] => Bool;
 
-    Wait = "railscript.wait", [Long] => Null;
+    Wait = "railscript.wait", [Int, Long] => Null;
     Watch = "railscript.watch", [Int] => Null;
     Pick = "railscript.pick", [] => Null;
     AwaitChange = "railscript.awaitChange", [] => Null;
     Listen = "railscript.listen", [Int, Bool] => Null;
     Trigger = "railscript.trigger", [Int, Int, Int] => Null;
     AnswerKind = "railscript.answerKind", [Int] => Int;
-    Ask = "railscript.ask", [Text, Int] => Null;
+    Ask = "railscript.ask", [Int, Text, Int] => Null;
     Answer = "railscript.answer", [Int] => Any;
 
     Begin = "railscript.begin", [] => Null;

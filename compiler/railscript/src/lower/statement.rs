@@ -43,8 +43,8 @@ impl<'a> Lowering<'_, '_, 'a> {
                 self.command(stmt.span, Native::Log, &[value]);
             }
             StmtKind::Wait(time) => {
-                let time = self.value_as(time, Type::Int);
-                self.command(stmt.span, Native::Wait, &[time]);
+                let (quote, time) = (self.quote(stmt.span), self.value_as(time, Type::Int));
+                self.command(stmt.span, Native::Wait, &[quote, time]);
             }
             StmtKind::Play(sound) => {
                 let sound = self.value(sound);
@@ -243,7 +243,8 @@ impl<'a> Lowering<'_, '_, 'a> {
     fn ask(&mut self, span: Span, question: Value, kind: Value) -> Value {
         let (again, answered) = (self.f.block(), self.f.block());
         self.f.enter(again);
-        self.command(span, Native::Ask, &[question, kind]);
+        let quote = self.quote(span);
+        self.command(span, Native::Ask, &[quote, question, kind]);
         let answer = self.native(Native::Answer, &[kind]);
         let bad = self.f.op(Op::Same, &[answer, Value::NULL]);
         self.f.branch(bad, again, answered);

@@ -1,0 +1,69 @@
+//! What can be found wrong with a program, a layout and a scenario together, before anything runs.
+
+use railyard_layout::{Action, Layout, Object, Railway, ScriptStep};
+use railyard_namespace::{ObjectType, Outline, Site, Start};
+use railyard_source::LineColumn;
+
+use crate::namespace::find_script;
+
+pub struct Finding {
+    pub at: Where,
+    pub message: String,
+}
+
+pub enum Where {
+    Script(Site),
+    Scenario(LineColumn),
+}
+
+/// On the simulator a missing object is an error only if a script gets to it. Before real trains
+/// move, every literal selector must find its object.
+pub fn preflight(
+    outline: &Outline,
+    railway: &Railway,
+    is_armed: bool,
+    is_connected: bool,
+) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    if let Some(entry) =
+        outline.entry.filter(|_| !is_armed).map(|entry| &outline.scripts[entry as usize])
+        && let Start::Never(site) = entry.start
+    {
+        findings.push(Finding { at: Where::Script(site), message: needs_arguments(&entry.name) });
+    }
+    for step in &railway.scenario().steps {
+        if let Action::Script(ScriptStep::Run { script }) = &step.action
+            && let Ok(index) = find_script(outline, script)
+            && let Start::Never(_) = outline.scripts[index].start
+        {
+            let message = format!("'run' of this step is refused: {}", needs_arguments(script));
+            findings.push(Finding { at: Where::Scenario(step.place), message });
+        }
+    }
+    for selector in outline.selectors.iter().filter(|_| is_connected) {
+        let found = ObjectType::from_number(selector.ty)
+            .map(|ty| find_object(&railway.layout, ty, &selector.name));
+        if let Some(Err(message)) = found {
+            findings.push(Finding { at: Where::Script(selector.site), message });
+        }
+    }
+    findings
+}
+
+/// What a selector gives, or why it gives nothing.
+pub fn find_object(layout: &Layout, ty: ObjectType, selector: &str) -> Result<Object, String> {
+    match layout.find_in(ty.domain(), selector) {
+        Some(object) if layout.is_a(object, ty) => Ok(object),
+        Some(_) => Err(format!(
+            "no {} is named '{selector}': that accessory is of another kind",
+            ty.noun()
+        )),
+        None => Err(layout.explain_missing(ty.domain(), selector)),
+    }
+}
+
+pub(crate) fn needs_arguments(script: &str) -> String {
+    format!(
+        "the script '{script}' has PARAMS that only RUN or CALL can give, so it cannot be started by hand"
+    )
+}
