@@ -1,8 +1,22 @@
 //! The railway that a run drives.
 
-use std::path::PathBuf;
+mod guard;
+mod station;
 
-use crate::Error;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use railyard_layout::{
+    Action, Layout, Millis, Railway, RailwayService, Scenario, ServiceOptions, Write,
+};
+use railyard_source::{Goal, Session};
+use railyard_stations::{Host, Stations};
+use railyard_vm::Vm;
+
+use crate::{Error, ErrorKind, Files, Place, Problem};
+use guard::Guard;
+pub use station::StationCommand;
 
 /// Which railway a run drives, and how.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -21,16 +35,129 @@ pub struct RailwayOptions {
     #[arg(long)]
     pub trace: bool,
     /// Drive the layout's real command stations instead of the simulator
+    ///
+    /// The run then guards the whole process: a signal, a panic or a script that is busy for a
+    /// second stops all trains and ends it.
     #[arg(long)]
     pub connect: bool,
 }
 
-/// Talk to a command station without a script
-#[derive(Clone, Debug, clap::Args)]
-pub struct StationCommand {}
+/// Shows a problem to the user at once. Any thread may call it.
+pub(crate) type Tell = Arc<dyn Fn(&Problem) + Send + Sync>;
 
-impl StationCommand {
-    pub fn run(&self) -> Result<(), Error> {
-        Err(Error::usage("no command station is linked"))
+/// A railway whose files have been read and found sound.
+pub(crate) struct Plan {
+    pub layout: Layout,
+    pub scenario: Option<Scenario>,
+    options: RailwayOptions,
+}
+
+/// A railway that a machine is driving.
+pub(crate) struct Attached {
+    service: Rc<RailwayService>,
+    real: Option<(Stations, Guard)>,
+}
+
+impl RailwayOptions {
+    pub(crate) fn load(&self, files: &dyn Files) -> Result<Plan, Error> {
+        if self.connect && self.layout.is_none() {
+            return Err(Error::usage("--connect needs a --layout that names the command stations"));
+        }
+        let mut session = Session::new(files, Goal::Build);
+        let layout = match &self.layout {
+            Some(path) => Layout::load(&mut session, path),
+            None => Some(Layout::default()),
+        };
+        let scenario = self.scenario.as_ref().zip(layout.as_ref());
+        let scenario =
+            scenario.and_then(|(path, layout)| Scenario::load(&mut session, path, layout));
+        if let Some(layout) = layout.as_ref().filter(|_| self.connect) {
+            scenario.iter().try_for_each(refuse_invented_feedback)?;
+            session.diagnostics.extend(railyard_stations::check(layout));
+        }
+        match layout.filter(|_| !session.has_errors()) {
+            Some(layout) => Ok(Plan { layout, scenario, options: self.clone() }),
+            None => Err(Error {
+                kind: ErrorKind::Input,
+                problems: Problem::locate(session.diagnostics, &session.sources),
+            }),
+        }
+    }
+}
+
+fn refuse_invented_feedback(scenario: &Scenario) -> Result<(), Error> {
+    let mut steps = scenario.steps.iter();
+    let Some(step) =
+        steps.find(|step| matches!(step.action, Action::Write(Write::FeedbackOccupied(..))))
+    else {
+        return Ok(());
+    };
+    let problem =
+        Problem::error("with --connect, feedbacks are real, so a scenario cannot set one");
+    Err(Error::usage(problem.at(Place::new(&scenario.path, step.place.line, step.place.column))))
+}
+
+impl Plan {
+    pub fn end(&self) -> Option<Millis> {
+        self.scenario.as_ref()?.end
+    }
+
+    /// Gives the machine its railway. With real stations, it returns once trains may safely move.
+    pub fn attach(self, vm: &mut Vm, tell: Tell) -> Result<Attached, Error> {
+        let Self { layout, scenario, options } = self;
+        let warn = {
+            let tell = tell.clone();
+            move |warning: &str| tell(&Problem::warning(warning))
+        };
+        let service_options = ServiceOptions {
+            traces: options.trace,
+            is_connected: options.connect,
+            has_scenario: scenario.is_some(),
+            warn: Box::new(warn.clone()),
+        };
+        let scenario = scenario.unwrap_or_default();
+        let (railway, real) = if options.connect {
+            let events = vm.enter(|ctx| ctx.event_sender());
+            let waker = events.clone();
+            let host = Host {
+                wake: Box::new(move || drop(waker.send(guard::poll))),
+                warn: Box::new(warn),
+                folder: options
+                    .layout
+                    .as_deref()
+                    .and_then(Path::parent)
+                    .map(Path::to_owned)
+                    .unwrap_or_default(),
+            };
+            let (stations, mut connection) = Stations::open(&layout, host);
+            let mut guard = Guard::over(stations.safety(), tell)?;
+            connection.prepare(&layout, &stations.safety()).map_err(Error::failed)?;
+            guard.watch(events);
+            vm.enter(|ctx| ctx.await_events(true));
+            (Railway::new(layout, scenario, Box::new(connection)), Some((stations, guard)))
+        } else {
+            (Railway::simulated(layout, scenario), None)
+        };
+        let service = vm.enter(|ctx| RailwayService::attach(ctx, railway, service_options));
+        Ok(Attached { service, real })
+    }
+}
+
+impl Attached {
+    /// Stops whatever should not go on running, and waits for the stations to confirm it.
+    pub fn finish(self, vm: &mut Vm, failed: bool) -> Result<(), Error> {
+        let traced =
+            vm.enter(|ctx| self.service.finish(ctx, failed).map_err(|it| ctx.failure(it).message));
+        let closed = self.real.map_or(Ok(()), |(stations, mut guard)| {
+            guard.stop_watching();
+            let safety = stations.safety();
+            stations.close(!failed && traced.is_ok())?;
+            if safety.is_tripped() && !failed {
+                Err("the run was interrupted".to_owned())
+            } else {
+                Ok(())
+            }
+        });
+        closed.and(traced).map_err(Error::failed)
     }
 }
