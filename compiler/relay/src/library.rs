@@ -113,7 +113,7 @@ pub static REGEX: NativeModule = NativeModule { name: "regex", members: &[] };
 pub static RAILROADER: NativeModule = NativeModule {
     name: "railroader",
     members: builtins!("railroader":
-        world, ui, Location(1), WindowPosition, CarEnd, MaterialConfiguration,
+        world, ui, Location, WindowPosition, CarEnd, MaterialConfiguration,
     ),
 };
 

@@ -127,7 +127,8 @@ impl<'a> Lowerer<'a, '_> {
 
     pub(super) fn builtin(&mut self, builtin: &Builtin, importer: ScriptId) -> Value {
         if JSON.members.contains(builtin) {
-            return self.json_loader(importer);
+            let loader = self.json_loader(importer);
+            return self.op(Op::GetGlobal(loader), &[]);
         }
         let op = match builtin.shape {
             Shape::Constant(value) => return Value::float(value),

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use ahash::{AHashSet, RandomState};
 use indexmap::IndexMap;
-use railyard_bytecode::{GlobalId, Op};
+use railyard_bytecode::GlobalId;
 use railyard_ir::Value;
 use railyard_source::{Files, Session};
 
@@ -46,8 +46,8 @@ impl Lowerer<'_, '_> {
         number as u32
     }
 
-    /// The `json.load` of `importer`, as a value.
-    pub(super) fn json_loader(&mut self, importer: ScriptId) -> Value {
+    /// The global that holds the `json.load` of `importer`.
+    pub(super) fn json_loader(&mut self, importer: ScriptId) -> GlobalId {
         let root = self.json_root(importer);
         let loader = self.json.roots[root as usize].loader.unwrap_or_else(|| {
             let load = &JSON.members[0];
@@ -59,7 +59,7 @@ impl Lowerer<'_, '_> {
             global
         });
         self.json.roots[root as usize].loader = Some(loader);
-        self.op(Op::GetGlobal(loader), &[])
+        loader
     }
 
     pub(super) fn embed_json(&mut self, session: &mut Session) {

@@ -167,6 +167,9 @@ impl<'a> Lowerer<'a, '_> {
             std::mem::take(&mut self.module_objects.natives).into_values()
         {
             let members = module.members.iter().map(|builtin| {
+                if *module == JSON {
+                    return (builtin.name, self.json_loader(importer));
+                }
                 let storage = self.module.add_global(builtin.name, true);
                 let value = self.builtin(builtin, importer);
                 self.op(Op::InitGlobal(storage), &[value]);

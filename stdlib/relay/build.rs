@@ -1,0 +1,54 @@
+//! Compiles the parts of the library that are written in Relay: each folder to one `.rbc`.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use railyard_bytecode::{DebugTables, encode, verify};
+use railyard_ir::Passes;
+use railyard_source::{Goal, MemoryFiles, Session};
+
+/// The machine finds its hooks, and the members of built-in types, under names of its own. These
+/// are the files that hold them, each with the prefix that its exports get.
+const RENAMED: [(&str, &str); 3] = [
+    ("relay.hook.", ""),
+    ("relay.arrayMembers.", "Array."),
+    ("relay.generatorMembers.", "Generator."),
+];
+
+fn main() -> std::io::Result<()> {
+    let out = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets this"));
+    for library in ["core", "game"] {
+        println!("cargo::rerun-if-changed={library}");
+        fs::write(out.join(library).with_extension("rbc"), compile(Path::new(library))?)?;
+    }
+    Ok(())
+}
+
+fn compile(folder: &Path) -> std::io::Result<Vec<u8>> {
+    let paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
+    let mut paths = paths.collect::<std::io::Result<Vec<_>>>()?;
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "relay"));
+    paths.sort();
+    let mut files = MemoryFiles::default();
+    for path in &paths {
+        files = files.with(path, fs::read(path)?);
+    }
+
+    let mut session = Session::new(&files, Goal::Build);
+    let Some(mut module) = railyard_relay::compile_library(&mut session, &paths) else {
+        for problem in &session.diagnostics {
+            let span = problem.span.expect("every file was read");
+            let (path, at) =
+                (&session.sources[span.source].path, session.sources.line_column(span));
+            println!("cargo::error={}:{}: {}", path.display(), at.line, problem.message);
+        }
+        return Ok(Vec::new());
+    };
+    for (name, _) in &mut module.exports {
+        *name =
+            RENAMED.iter().fold(name.clone(), |name, (file, prefix)| name.replace(file, prefix));
+    }
+    let program =
+        railyard_ir::compile(module, &session.sources, Passes::On).expect("the IR is valid");
+    Ok(encode(&verify(program).expect("the bytecode is valid"), DebugTables::Strip))
+}
