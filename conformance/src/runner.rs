@@ -55,15 +55,24 @@ const MAX_CAPTURED_BYTES: u64 = 64 << 20;
 
 impl Runner {
     pub fn run<'case>(&self, case: &'case Case, mode: Mode) -> Outcome<'case> {
+        self.run_in(case, mode, None)
+    }
+
+    /// Builds a case where it lies, and runs the `.rbc` in another folder.
+    pub fn run_built_in<'case>(&self, case: &'case Case, folder: &Path) -> Outcome<'case> {
+        self.run_in(case, Mode::Rbc, Some(folder))
+    }
+
+    fn run_in<'case>(&self, case: &'case Case, mode: Mode, away: Option<&Path>) -> Outcome<'case> {
         let (started, mut coverage) = (Instant::now(), Coverage::default());
-        let (fault, observed) = match self.observe(case, mode, &mut coverage) {
+        let (fault, observed) = match self.observe(case, mode, away, &mut coverage) {
             Ok(observed) => (judge(case, &observed), Some(observed)),
             Err(cause) => (Some(cause.to_string()), None),
         };
         Outcome { case, mode, duration: started.elapsed(), fault, coverage, observed }
     }
 
-    fn observe(&self, case: &Case, mode: Mode, coverage: &mut Coverage) -> io::Result<Observed> {
+    fn observe(&self, case: &Case, mode: Mode, away: Option<&Path>, coverage: &mut Coverage) -> io::Result<Observed> {
         let path = std::path::absolute(&case.path)?;
         let folder = path.parent().unwrap_or(&path);
         let scratch = tempfile::tempdir()?;
@@ -84,7 +93,7 @@ impl Runner {
         }
 
         let lcov = scratch.path().join("lcov.info");
-        let mut run = self.command("run", folder);
+        let mut run = self.command("run", away.unwrap_or(folder));
         if self.measure_coverage && mode != Mode::Rbc {
             run.arg("--coverage").arg(&lcov);
         }
