@@ -5,6 +5,7 @@ mod check;
 mod console;
 mod inspect;
 mod new;
+mod run;
 mod test;
 mod watch;
 
@@ -31,6 +32,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Run(run::Run),
     Build(build::Build),
     Check(check::Check),
     Test(test::Test),
@@ -47,6 +49,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let Cli { command, message_format } = Cli::parse();
     let outcome = match command {
+        Command::Run(run) => run.run(message_format),
         Command::Check(check) => check.run(message_format),
         Command::Build(build) => build.run(),
         Command::Test(test) => test.run(message_format),

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
 use railyard_ir::Passes;
+use railyard_layout::Layout;
 use railyard_source::{Diagnostic, Goal, Session, Sources};
 
 use self::link::Part;
@@ -26,12 +27,19 @@ pub struct Compiler<'files> {
     files: &'files dyn Files,
     include_folders: Vec<PathBuf>,
     exports: Vec<PathBuf>,
+    layout: Option<PathBuf>,
     is_for_arming: bool,
 }
 
 impl<'files> Compiler<'files> {
     pub fn new(files: &'files dyn Files) -> Self {
-        Self { files, include_folders: Vec::new(), exports: Vec::new(), is_for_arming: false }
+        Self {
+            files,
+            include_folders: Vec::new(),
+            exports: Vec::new(),
+            layout: None,
+            is_for_arming: false,
+        }
     }
 
     /// Adds folders in which `include` and `import` look.
@@ -47,6 +55,12 @@ impl<'files> Compiler<'files> {
     pub fn export(mut self, script: impl Into<PathBuf>) -> Self {
         self.exports.push(script.into());
         self
+    }
+
+    /// A layout to check, and to build into the program in place of its manifest's.
+    #[must_use]
+    pub fn layout(self, layout: Option<PathBuf>) -> Self {
+        Self { layout, ..self }
     }
 
     /// Whether to compile every RailScript script beside the entry, for a run that arms them.
@@ -116,12 +130,14 @@ impl<'files> Compiler<'files> {
         for path in more {
             project.sources.extend(scripts_at(self.files, path.as_ref())?);
         }
+        project.layout = self.layout.clone().or(project.layout);
         project.exports.extend_from_slice(&self.exports);
         project.include_folders.splice(..0, self.include_folders.clone());
         Ok(project)
     }
 
     fn assemble(&self, project: &Project) -> Result<Program, Error> {
+        project.layout.iter().try_for_each(|layout| self.check_layout(layout))?;
         let mut typed_paths = HashMap::new();
         let mut name_of = |path: &Path| {
             let name = project.portable_name(self.files, path);
@@ -151,6 +167,8 @@ impl<'files> Compiler<'files> {
     fn check_for(&self, goal: Goal, paths: &[impl AsRef<Path>]) -> Vec<Problem> {
         // A set, because a file that many others include shows its problems to each of them.
         let mut problems = IndexSet::new();
+        let faults = self.layout.iter().filter_map(|layout| self.check_layout(layout).err());
+        problems.extend(faults.flat_map(|error| error.problems));
         on_deep_stack(|| {
             for path in paths {
                 let checked = self.check_path(goal, path.as_ref(), &mut problems);
@@ -184,6 +202,12 @@ impl<'files> Compiler<'files> {
             self.assemble(&self.project(&[path])?)?;
         }
         Ok(())
+    }
+
+    fn check_layout(&self, path: &Path) -> Result<(), Error> {
+        let mut session = Session::new(self.files, Goal::Build);
+        Layout::load(&mut session, path);
+        if session.has_errors() { Err(Error::of_session(session)) } else { Ok(()) }
     }
 
     fn session(&self, goal: Goal, language: &dyn Language, folders: &[PathBuf]) -> Session<'files> {

@@ -46,6 +46,22 @@ impl Error {
         Self::new(ErrorKind::Input, problem)
     }
 
+    /// A failure whose problems have been shown already.
+    pub fn told(kind: ErrorKind) -> Self {
+        Self { kind, problems: Vec::new() }
+    }
+
+    /// The kind of the first failure, with the problems of both. A lost output is told only once.
+    pub(crate) fn both(first: Result<(), Self>, second: Result<(), Self>) -> Result<(), Self> {
+        let Err(mut first) = first else { return second };
+        for problem in second.err().into_iter().flat_map(|error| error.problems) {
+            if first.problems.iter().all(|known| known.message != problem.message) {
+                first.problems.push(problem);
+            }
+        }
+        Err(first)
+    }
+
     /// An input that could not be read.
     pub fn unreadable(path: &Path, cause: &io::Error) -> Self {
         Self::input(railyard_source::cannot_read(path, cause))

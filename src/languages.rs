@@ -7,8 +7,14 @@ mod trainzscript;
 
 use std::path::{Path, PathBuf};
 
+use railyard_bytecode::Program;
 use railyard_ir::Module;
 use railyard_source::{Diagnostic, Files, Session};
+use railyard_vm::Vm;
+
+use crate::host::Tell;
+use crate::program::Cargo;
+use crate::{Error, RunOptions};
 
 pub(crate) const LANGUAGES: [&dyn Language; 4] =
     [&relay::Relay, &trainzscript::TrainzScript, &railscript::RailScript, &syntrax::Syntrax];
@@ -43,6 +49,21 @@ pub(crate) trait Language: Sync {
         None
     }
 
+    /// Gives the machine what `part` imports. The part is loaded next.
+    fn install(&self, _vm: &mut Vm, _run: &Run, _part: &Program) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Called when every part is loaded and the railway attached, before any `main` is queued.
+    fn start(&self, _vm: &mut Vm, _run: &Run) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Called once when the run has stopped, well or not, and before the railway stops.
+    fn finish(&self, _vm: &mut Vm, _run: &Run, _has_failed: bool) -> Result<(), Error> {
+        Ok(())
+    }
+
     /// Whether events can start its scripts.
     fn is_armable(&self) -> bool {
         false
@@ -52,6 +73,27 @@ pub(crate) trait Language: Sync {
     fn declares_exports(&self) -> bool {
         false
     }
+}
+
+/// What a language knows of the run that it takes part in.
+#[allow(dead_code)]
+pub(crate) struct Run<'a> {
+    pub options: &'a RunOptions,
+    /// Turns the machine's failures and file names into what the user is shown.
+    pub cargo: &'a Cargo,
+    pub files: &'a dyn Files,
+    pub tell: &'a Tell,
+    /// Whether the program's entry is in this language.
+    pub is_entry: bool,
+}
+
+/// The language whose library a part needs.
+pub(crate) fn of_libraries(libraries: &[String]) -> Result<&'static dyn Language, Error> {
+    let is_needed = |language: &&dyn Language| libraries.iter().any(|name| name == language.name());
+    LANGUAGES.into_iter().find(is_needed).ok_or_else(|| {
+        let names = libraries.join(", ");
+        Error::input(format!("the program needs a library that this Railyard lacks: '{names}'"))
+    })
 }
 
 /// The language that a file's extension names, in any letter case.

@@ -21,6 +21,8 @@ pub struct Problem {
     pub help: Option<String>,
     /// For a run-time error, the calls that were under way, innermost first.
     pub trace: Vec<Frame>,
+    /// How many outer calls the trace leaves out.
+    pub calls_left_out: u32,
 }
 
 /// Lines and columns count from 1.
@@ -54,8 +56,16 @@ struct Excerpt {
 
 impl Problem {
     pub fn error(message: impl Into<String>) -> Self {
-        let (place, labels, help, trace) = Default::default();
-        Self { severity: Severity::Error, message: message.into(), place, labels, help, trace }
+        let (place, labels, help, trace, calls_left_out) = Default::default();
+        Self {
+            severity: Severity::Error,
+            message: message.into(),
+            place,
+            labels,
+            help,
+            trace,
+            calls_left_out,
+        }
     }
 
     pub fn warning(message: impl Into<String>) -> Self {
@@ -90,6 +100,7 @@ impl Problem {
             labels: found.labels.into_iter().map(label).collect(),
             help: found.help,
             trace: Vec::new(),
+            calls_left_out: 0,
         };
         diagnostics.into_iter().map(problem).collect()
     }

@@ -8,17 +8,24 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use railyard_bytecode::{DebugTables, Resource, Verified, decode, disassemble, encode, verify};
+use railyard_vm::{Failure, FailureKind, TraceEntry};
 
-use crate::Error;
+use crate::{Error, ErrorKind, Frame, Place, Problem};
 
 /// Verified bytecode, with the layout and assets of its bundle. Cloning is cheap, and any number
 /// of machines, on any threads, can run one program.
 #[derive(Clone)]
-pub struct Program(Arc<Contents>);
+pub struct Program {
+    /// One for each language, the entry's first. There is at least one.
+    parts: Arc<Vec<Verified>>,
+    cargo: Cargo,
+}
+
+/// All of a program but its code.
+#[derive(Clone)]
+pub(crate) struct Cargo(Arc<Contents>);
 
 struct Contents {
-    /// One for each language, the entry's first. There is at least one.
-    parts: Vec<Verified>,
     has_entry: bool,
     layout: Option<Attachment>,
     assets: Vec<Attachment>,
@@ -65,7 +72,8 @@ impl Program {
         assets: Vec<Attachment>,
         typed_paths: HashMap<String, PathBuf>,
     ) -> Self {
-        Self(Arc::new(Contents { parts, has_entry, layout, assets, typed_paths }))
+        let cargo = Cargo(Arc::new(Contents { has_entry, layout, assets, typed_paths }));
+        Self { parts: Arc::new(parts), cargo }
     }
 
     /// Verifies the contents of a `.rbc` file. No bytes, however made, can crash a machine.
@@ -94,9 +102,9 @@ impl Program {
 
     /// The same sources give the same bytes, on any machine and from any folder.
     pub fn to_rbc(&self, tables: DebugTables) -> Vec<u8> {
-        let (first, guests) = self.parts().split_first().expect("a program has a part");
-        let mut cargo = Vec::new();
-        let mut put = |name, bytes| cargo.push(Resource { name, bytes });
+        let (first, guests) = self.parts.split_first().expect("a program has a part");
+        let mut extras = Vec::new();
+        let mut put = |name, bytes| extras.push(Resource { name, bytes });
         for (number, guest) in guests.iter().enumerate() {
             put(format!("{PART}{number}"), encode(guest, tables));
         }
@@ -107,11 +115,11 @@ impl Program {
         if !self.has_entry() {
             put(NO_ENTRY.to_owned(), Vec::new());
         }
-        if cargo.is_empty() {
+        if extras.is_empty() {
             return encode(first, tables);
         }
         let mut carrier = first.program().clone();
-        carrier.resources.append(&mut cargo);
+        carrier.resources.append(&mut extras);
         encode(&verify(carrier).expect("resources do not bear on validity"), tables)
     }
 
@@ -122,15 +130,15 @@ impl Program {
 
     /// Without an entry, a program can only be armed, or called by a host.
     pub fn has_entry(&self) -> bool {
-        self.0.has_entry
+        self.cargo.has_entry()
     }
 
     pub fn layout(&self) -> Option<&Attachment> {
-        self.0.layout.as_ref()
+        self.cargo.layout()
     }
 
     pub fn assets(&self) -> &[Attachment] {
-        &self.0.assets
+        self.cargo.assets()
     }
 
     pub fn summary(&self) -> Vec<PartSummary> {
@@ -148,19 +156,48 @@ impl Program {
                 .collect(),
             imports: part.imports.iter().map(|import| import.name.clone()).collect(),
         };
-        self.parts().iter().map(summarize).collect()
+        self.parts.iter().map(summarize).collect()
     }
 
     pub fn disassemble(&self) -> String {
-        self.parts().iter().map(|part| disassemble(part)).collect::<Vec<_>>().join("\n")
+        self.parts.iter().map(|part| disassemble(part)).collect::<Vec<_>>().join("\n")
     }
 
-    pub(crate) fn parts(&self) -> &[Verified] {
-        &self.0.parts
+    /// A machine takes the code for its own, so it is copied unless this is the last handle.
+    pub(crate) fn unpack(self) -> (Vec<Verified>, Cargo) {
+        (Arc::unwrap_or_clone(self.parts), self.cargo)
+    }
+}
+
+impl Cargo {
+    pub fn has_entry(&self) -> bool {
+        self.0.has_entry
     }
 
-    /// The path of one of the sources: as the user would type it, or as a `.rbc` names it.
+    pub fn layout(&self) -> Option<&Attachment> {
+        self.0.layout.as_ref()
+    }
+
+    pub fn assets(&self) -> &[Attachment] {
+        &self.0.assets
+    }
+
+    /// One of the program's files: as the user would type it, or else as a `.rbc` names it.
     pub fn path_of<'a>(&'a self, name: &'a str) -> &'a Path {
         self.0.typed_paths.get(name).map_or(Path::new(name), PathBuf::as_path)
+    }
+
+    /// A failed run, in the terms of the program's files.
+    pub fn error(&self, failure: Failure) -> Error {
+        let frame = |TraceEntry { function, place }| Frame {
+            function,
+            place: place.map(|(name, line, column)| Place::new(self.path_of(&name), line, column)),
+        };
+        let trace: Vec<_> = failure.trace.into_iter().map(frame).collect();
+        let place = trace.first().and_then(|innermost| innermost.place.clone());
+        let calls_left_out = failure.omitted_frames;
+        let problem = Problem { place, trace, calls_left_out, ..Problem::error(failure.message) };
+        let is_limit = failure.kind == FailureKind::Limit;
+        Error::new(if is_limit { ErrorKind::Limit } else { ErrorKind::Failed }, problem)
     }
 }

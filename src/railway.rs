@@ -5,7 +5,6 @@ mod station;
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::sync::Arc;
 
 use railyard_layout::{
     Action, Layout, Millis, Railway, RailwayService, Scenario, ServiceOptions, Write,
@@ -14,7 +13,9 @@ use railyard_source::{Goal, Session};
 use railyard_stations::{Host, Stations};
 use railyard_vm::Vm;
 
-use crate::{Error, ErrorKind, Files, Place, Problem};
+use crate::host::{MakeDriver, Tell};
+use crate::program::Cargo;
+use crate::{Error, Files, MemoryFiles, Place, Problem};
 use guard::Guard;
 pub use station::StationCommand;
 
@@ -42,9 +43,6 @@ pub struct RailwayOptions {
     pub connect: bool,
 }
 
-/// Shows a problem to the user at once. Any thread may call it.
-pub(crate) type Tell = Arc<dyn Fn(&Problem) + Send + Sync>;
-
 /// A railway whose files have been read and found sound.
 pub(crate) struct Plan {
     pub layout: Layout,
@@ -59,15 +57,28 @@ pub(crate) struct Attached {
 }
 
 impl RailwayOptions {
-    pub(crate) fn load(&self, files: &dyn Files) -> Result<Plan, Error> {
-        if self.connect && self.layout.is_none() {
+    /// The layout that a program carries serves unless the options name another.
+    pub(crate) fn load(&self, files: &dyn Files, cargo: Option<&Cargo>) -> Result<Plan, Error> {
+        let carried = cargo.and_then(|cargo| {
+            let file = cargo.layout()?;
+            let path = cargo.path_of(&file.name);
+            Some((MemoryFiles::default().with(path, &*file.bytes), path))
+        });
+        let source = match (&self.layout, &carried) {
+            (Some(path), _) => Some((files, path.as_path())),
+            (None, Some((files, path))) => Some((files as &dyn Files, *path)),
+            (None, None) => None,
+        };
+        if self.connect && source.is_none() {
             return Err(Error::usage("--connect needs a --layout that names the command stations"));
         }
-        let mut session = Session::new(files, Goal::Build);
-        let layout = match &self.layout {
-            Some(path) => Layout::load(&mut session, path),
+        let mut session = Session::new(source.map_or(files, |(files, _)| files), Goal::Build);
+        let layout = match source {
+            Some((_, path)) => Layout::load(&mut session, path),
             None => Some(Layout::default()),
         };
+        session.files = files;
+        let options = Self { layout: source.map(|(_, path)| path.to_owned()), ..self.clone() };
         let scenario = self.scenario.as_ref().zip(layout.as_ref());
         let scenario =
             scenario.and_then(|(path, layout)| Scenario::load(&mut session, path, layout));
@@ -76,11 +87,8 @@ impl RailwayOptions {
             session.diagnostics.extend(railyard_stations::check(layout));
         }
         match layout.filter(|_| !session.has_errors()) {
-            Some(layout) => Ok(Plan { layout, scenario, options: self.clone() }),
-            None => Err(Error {
-                kind: ErrorKind::Input,
-                problems: Problem::locate(session.diagnostics, &session.sources),
-            }),
+            Some(layout) => Ok(Plan { layout, scenario, options }),
+            None => Err(Error::of_session(session)),
         }
     }
 }
@@ -103,7 +111,12 @@ impl Plan {
     }
 
     /// Gives the machine its railway. With real stations, it returns once trains may safely move.
-    pub fn attach(self, vm: &mut Vm, tell: Tell) -> Result<Attached, Error> {
+    pub fn attach(
+        self,
+        vm: &mut Vm,
+        tell: Tell,
+        driver: Option<MakeDriver>,
+    ) -> Result<Attached, Error> {
         let Self { layout, scenario, options } = self;
         let warn = {
             let tell = tell.clone();
@@ -120,7 +133,7 @@ impl Plan {
             let events = vm.enter(|ctx| ctx.event_sender());
             let waker = events.clone();
             let host = Host {
-                wake: Box::new(move || drop(waker.send(guard::poll))),
+                wake: Box::new(move || _ = waker.send(guard::poll)),
                 warn: Box::new(warn),
                 folder: options
                     .layout
@@ -135,6 +148,9 @@ impl Plan {
             guard.watch(events);
             vm.enter(|ctx| ctx.await_events(true));
             (Railway::new(layout, scenario, Box::new(connection)), Some((stations, guard)))
+        } else if let Some(make_driver) = driver {
+            let driver = make_driver(&layout);
+            (Railway::new(layout, scenario, driver), None)
         } else {
             (Railway::simulated(layout, scenario), None)
         };

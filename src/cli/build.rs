@@ -18,6 +18,9 @@ pub struct Build {
     output: Option<PathBuf>,
     #[command(flatten)]
     includes: Includes,
+    /// A layout to embed, in place of the manifest's
+    #[arg(long, value_name = "FILE")]
+    layout: Option<PathBuf>,
     /// Leave out line tables and the names of locals
     #[arg(long)]
     strip: bool,
@@ -28,7 +31,8 @@ impl Build {
         let output = self.output.clone().unwrap_or_else(|| default_output(&self.paths[0]));
         refuse_to_overwrite_other_work(&output)?;
         let tables = if self.strip { DebugTables::Strip } else { DebugTables::Keep };
-        write_atomically(&output, &self.includes.compiler().build(&self.paths)?.to_rbc(tables))
+        let program = self.includes.compiler().layout(self.layout.clone()).build(&self.paths)?;
+        write_atomically(&output, &program.to_rbc(tables))
     }
 }
 

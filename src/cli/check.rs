@@ -14,6 +14,9 @@ pub struct Check {
     paths: Vec<PathBuf>,
     #[command(flatten)]
     includes: Includes,
+    /// A layout to check too
+    #[arg(long, value_name = "FILE")]
+    layout: Option<PathBuf>,
     /// Stop after parsing
     #[arg(long)]
     syntax_only: bool,
@@ -27,13 +30,12 @@ impl Check {
         if !self.watch {
             return self.run_once(format);
         }
-        watch(self.paths.iter().chain(&self.includes.folders), &[], format, || {
-            self.run_once(format)
-        })
+        let inputs = self.paths.iter().chain(&self.includes.folders).chain(&self.layout);
+        watch(inputs, &[], format, || self.run_once(format))
     }
 
     fn run_once(&self, format: MessageFormat) -> Result<(), Error> {
-        let compiler = self.includes.compiler();
+        let compiler = self.includes.compiler().layout(self.layout.clone());
         let problems = if self.syntax_only {
             compiler.check_syntax(&self.paths)
         } else {

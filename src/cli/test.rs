@@ -86,7 +86,7 @@ impl Test {
         let outcomes = self.run_all(&suites);
         let failed = summarize(&outcomes)?;
         self.write_reports(&outcomes)?;
-        if failed == 0 { Ok(()) } else { Err(Error { kind: ErrorKind::Failed, problems: vec![] }) }
+        if failed == 0 { Ok(()) } else { Err(Error::told(ErrorKind::Failed)) }
     }
 
     fn suites(&self) -> Result<Vec<Suite>, Error> {

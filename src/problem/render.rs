@@ -20,9 +20,6 @@ pub enum MessageFormat {
     Json,
 }
 
-/// A longer stack trace shows this many calls from each end.
-const TRACE_ENDS: usize = 8;
-
 impl Problem {
     /// The text has no line break at its end.
     pub fn render(&self, format: MessageFormat) -> String {
@@ -76,13 +73,16 @@ impl Problem {
             Some(place) => format!("  in {function} at {place}"),
             None => format!("  in {function}"),
         };
-        let hidden = self.trace.len().saturating_sub(2 * TRACE_ENDS);
-        if hidden < 2 {
-            return self.trace.iter().map(line).collect();
+        let mut lines = Vec::new();
+        for calls in self.trace.chunk_by(|a, b| a == b) {
+            lines.push(match calls.len() {
+                1 => line(&calls[0]),
+                count => format!("{}, {count} times", line(&calls[0])),
+            });
         }
-        let (inner, outer) = (&self.trace[..TRACE_ENDS], &self.trace[TRACE_ENDS + hidden..]);
-        let gap = format!("  and {hidden} more calls, then");
-        inner.iter().map(line).chain([gap]).chain(outer.iter().map(line)).collect()
+        let left_out = self.calls_left_out;
+        lines.extend((left_out > 0).then(|| format!("  and in {left_out} more calls")));
+        lines
     }
 
     fn short(&self) -> String {
@@ -99,6 +99,7 @@ impl Problem {
         object["help"] = json!(self.help);
         object["labels"] = self.labels.iter().map(label).collect();
         object["trace"] = self.trace.iter().map(frame).collect();
+        object["calls_left_out"] = json!(self.calls_left_out);
         object
     }
 }
@@ -194,12 +195,9 @@ mod tests {
     }
 
     #[test]
-    fn a_deep_trace_keeps_its_ends() {
-        let frame = |depth| Frame { function: format!("f{depth}"), place: None };
-        let problem = Problem { trace: (0..100).map(frame).collect(), ..Problem::error("deep") };
-        assert_eq!(
-            problem.trace_lines()[7..10],
-            ["  in f7", "  and 84 more calls, then", "  in f92"]
-        );
+    fn recursion_takes_one_line_of_a_trace() {
+        let trace = ["f", "g", "g", "g"].map(|name| Frame { function: name.into(), place: None });
+        let problem = Problem { trace: trace.into(), calls_left_out: 9, ..Problem::error("deep") };
+        assert_eq!(problem.trace_lines(), ["  in f", "  in g, 3 times", "  and in 9 more calls"]);
     }
 }

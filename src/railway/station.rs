@@ -53,7 +53,7 @@ impl StationCommand {
     pub fn run(&self) -> Result<(), Error> {
         let (layout, scenario) = (Some(self.layout.clone()), self.scenario.clone());
         let Plan { layout, scenario, .. } =
-            RailwayOptions { layout, scenario, ..Default::default() }.load(&Disk)?;
+            RailwayOptions { layout, scenario, ..Default::default() }.load(&Disk, None)?;
         let missing = |name| Error::usage(layout.explain_missing(Domain::CommandStation, name));
         let station = self
             .name

@@ -1,0 +1,64 @@
+//! `railyard run`
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::mpsc;
+use std::time::Duration;
+use std::{process, thread};
+
+use railyard::{Error, ErrorKind, Host, Machine, MessageFormat, Problem, RunOptions};
+
+use super::console::Output;
+use super::{Includes, report};
+
+/// Run a script, a bundle or a .rbc file
+#[derive(clap::Args)]
+pub struct Run {
+    path: PathBuf,
+    #[command(flatten)]
+    includes: Includes,
+    #[command(flatten)]
+    options: RunOptions,
+}
+
+/// How long an interrupted run waits for a reader that has stopped reading.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+impl Run {
+    pub fn run(self, format: MessageFormat) -> Result<(), Error> {
+        self.options.validate()?;
+        let host = Host::default();
+        // With real trains the railway hears signals itself, and it cannot flush our buffer.
+        let host = if self.options.railway.connect {
+            host.on_problem(move |problem| report(std::slice::from_ref(problem), format))
+        } else {
+            exit_on_signal(format)?;
+            host.output(Output).on_problem(move |problem| {
+                let _ = Output.flush();
+                report(std::slice::from_ref(problem), format);
+            })
+        };
+        let compiler = self.includes.compiler().for_arming(self.options.railway.arm);
+        let mut machine = Machine::new(compiler.load(&self.path)?, self.options, host)?;
+        let outcome = machine.run();
+        // The process is about to end, which frees a large heap faster than we can.
+        std::mem::forget(machine);
+        outcome
+    }
+}
+
+/// Compiled code never looks up from its work, so the thread that hears a signal ends the run.
+fn exit_on_signal(format: MessageFormat) -> Result<(), Error> {
+    let interrupt = move || {
+        let (done, finished) = mpsc::channel();
+        thread::spawn(move || {
+            let flushed = Output.flush();
+            report(&[Problem::error("the run was interrupted")], format);
+            done.send(flushed)
+        });
+        let _ = finished.recv_timeout(PATIENCE);
+        process::exit(ErrorKind::Failed as i32)
+    };
+    ctrlc::set_handler(interrupt)
+        .map_err(|cause| Error::failed(format!("cannot listen for Ctrl-C: {cause}")))
+}
