@@ -2,17 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
+use railyard_bytecode::Program;
 use railyard_ir::Module;
+use railyard_relay::library::{LIBRARY, UNLOAD_EXPORT};
 use railyard_relay::project::MANIFEST;
 use railyard_source::{Files, Session};
+use railyard_vm::Vm;
 
-use super::Language;
+use super::{Language, Run};
+use crate::Error;
 
 pub(super) struct Relay;
 
 impl Language for Relay {
     fn name(&self) -> &'static str {
-        railyard_relay::library::LIBRARY
+        LIBRARY
     }
 
     fn extensions(&self) -> &'static [&'static str] {
@@ -34,6 +38,18 @@ impl Language for Relay {
         sources: &[PathBuf],
     ) -> Option<Module> {
         railyard_relay::compile(session, entry, sources)
+    }
+
+    fn install(&self, vm: &mut Vm, run: &Run, part: &Program) -> Result<(), Error> {
+        railyard_stdlib_relay::install(vm, part).map_err(|failure| run.cargo.error(failure))
+    }
+
+    fn finish(&self, vm: &mut Vm, run: &Run, has_failed: bool) -> Result<(), Error> {
+        if has_failed || !run.is_entry {
+            return Ok(());
+        }
+        let unloaded = vm.call(|ctx| Err(ctx.tail_call_export(UNLOAD_EXPORT, &[])), |_, _| ());
+        unloaded.map_err(|failure| run.cargo.error(failure))
     }
 
     fn entry_of_folder(&self, files: &dyn Files, folder: &Path) -> Option<PathBuf> {
