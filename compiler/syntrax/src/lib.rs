@@ -50,9 +50,9 @@ pub fn compile(session: &mut Session, entry: Option<&Path>) -> Option<Module> {
     (!session.has_errors()).then_some(module)
 }
 
-/// Compiles the value of a variable, which `source` holds. Its entry continues the run under way.
-pub fn compile_fragment(session: &mut Session, source: SourceId, text: &str) -> Option<Module> {
-    let arena = Bump::new();
+/// Compiles the value of a variable. Its entry continues the run under way.
+pub fn compile_fragment(session: &mut Session, text: &str) -> Option<Module> {
+    let (arena, source) = (Bump::new(), session.sources.add("fragment", text.as_bytes()));
     let tree = parser::parse(&arena, source, text, &mut session.diagnostics);
     check::amounts(tree.items, &mut session.diagnostics);
     (!session.has_errors()).then(|| lower::fragment(&session.sources, &tree))

@@ -2,6 +2,7 @@
 //!
 //! A [`Builder`] obeys [`Command`]s and gives a [`Track`], which can be written in any
 //! [`Format`], searched for [`Warnings`], or have a [`gap`] closed. None of that needs a VM.
+//! [`install`] gives a VM the natives through which compiled programs drive a builder.
 
 mod builder;
 mod collision;
@@ -12,6 +13,7 @@ mod entity;
 mod format;
 pub mod gap;
 mod geometry;
+mod library;
 mod named;
 mod refs;
 mod refusal;
@@ -24,6 +26,7 @@ pub use compass::{Heading, Piece, Point, Side};
 pub use cursor::{Cursor, End};
 pub use entity::{Entity, Kind, Origin, Placement, Pole, Position, Prototype, Signal};
 pub use format::{Format, LeftOut};
+pub use library::{CompileFragment, Finished, Run, Setup, install, take_run};
 pub use named::{Named, is_name};
 pub use refs::{Refs, read_refs, write_refs};
 pub use refusal::{Reason, Refusal};
