@@ -10,7 +10,7 @@ pub(crate) enum Refusal {
 }
 
 /// Some analyses cost the product of a function's branches and its live variables. This stops
-/// them at about a second, and some 250 MiB.
+/// them within seconds, and within some hundreds of MiB.
 pub(crate) struct Budget {
     steps_left: usize,
 }

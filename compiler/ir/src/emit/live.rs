@@ -25,7 +25,7 @@ impl Lifetimes {
     /// Walks back from each value's uses to its definition.
     pub fn of(body: &Body, budget: &mut Budget) -> Result<Self, Refusal> {
         let points = Points::of(body);
-        let (uses, predecessors) = (points.uses(), body.predecessors());
+        let (uses, ways_in) = (points.uses(), points.ways_in());
         let mut ranges = vec![Ranges::new(); body.values.len()];
         let mut across_yields = Vec::new();
         let mut walk = Walk { ends: vec![0; body.blocks.len()], blocks: Vec::new() };
@@ -40,19 +40,18 @@ impl Lifetimes {
             let mut done = 0;
             while let Some(&block) = walk.blocks.get(done) {
                 done += 1;
-                let edges = if block == home { &[] } else { &predecessors[block.index()] };
-                budget.spend_steps(edges.len())?;
-                for edge in edges {
-                    if body[edge.from].end.exit == Exit::Yield {
+                let ways = if block == home { &[] } else { &ways_in[block.index()] };
+                budget.spend_steps(ways.len())?;
+                for way in ways {
+                    if way.is_yield {
                         budget.spend_entries(4)?;
-                        across_yields.push((edge.from.0, value));
+                        across_yields.push((way.from.0, value));
                     }
-                    let (block, end) = points.leaving(edge.from, edge.edge);
-                    walk.extend_to(block, end);
+                    walk.extend_to(way.from, way.end);
                 }
             }
 
-            walk.blocks.sort_unstable();
+            walk.sort();
             let ranges = &mut ranges[value.index()];
             for block in walk.blocks.drain(..) {
                 let start = if block == home { birth } else { points.start(block) };
@@ -85,6 +84,26 @@ impl Walk {
         }
         *known = end.max(*known);
     }
+
+    /// A value that lives long is live in most of a run of blocks, and needs no comparisons.
+    fn sort(&mut self) {
+        let (low, high) = (self.blocks.iter())
+            .fold((u32::MAX, 0), |(low, high), block| (low.min(block.0), high.max(block.0)));
+        if high.saturating_sub(low) as usize > 4 * self.blocks.len() {
+            self.blocks.sort_unstable();
+        } else {
+            self.blocks.clear();
+            self.blocks.extend((low..=high).map(Block).filter(|b| self.ends[b.index()] != 0));
+        }
+    }
+}
+
+/// An edge: a value that is live where it leads must last until `end`, in `from`.
+#[derive(Clone, Copy)]
+struct WayIn {
+    from: Block,
+    end: u32,
+    is_yield: bool,
 }
 
 struct Points<'a> {
@@ -127,6 +146,18 @@ impl<'a> Points<'a> {
             (Exit::Try, 1) => (next, self.blocks[next.index()].1),
             _ => (from, self.start(next)),
         }
+    }
+
+    fn ways_in(&self) -> Groups<WayIn> {
+        let mut ways = Vec::with_capacity(self.blocks.len() * 2);
+        for block in self.body.block_ids() {
+            let is_yield = self.body[block].end.exit == Exit::Yield;
+            for (number, edge) in self.body[block].end.edges.iter().enumerate() {
+                let (from, end) = self.leaving(block, number);
+                ways.push((edge.target.0, WayIn { from, end, is_yield }));
+            }
+        }
+        Groups::new(self.body.blocks.len(), &ways)
     }
 
     /// For each value, the blocks that read it and the points just after they do.
