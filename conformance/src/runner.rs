@@ -72,7 +72,13 @@ impl Runner {
         Outcome { case, mode, duration: started.elapsed(), fault, coverage, observed }
     }
 
-    fn observe(&self, case: &Case, mode: Mode, away: Option<&Path>, coverage: &mut Coverage) -> io::Result<Observed> {
+    fn observe(
+        &self,
+        case: &Case,
+        mode: Mode,
+        away: Option<&Path>,
+        coverage: &mut Coverage,
+    ) -> io::Result<Observed> {
         let path = std::path::absolute(&case.path)?;
         let folder = path.parent().unwrap_or(&path);
         let scratch = tempfile::tempdir()?;

@@ -1,0 +1,3 @@
+import json
+export let origin = "another pack"
+export func sizes() { return json.load("Sizes.json") }
