@@ -29,6 +29,7 @@ pub struct Compiler<'files> {
     exports: Vec<PathBuf>,
     layout: Option<PathBuf>,
     is_for_arming: bool,
+    log_statements: bool,
 }
 
 impl<'files> Compiler<'files> {
@@ -39,6 +40,7 @@ impl<'files> Compiler<'files> {
             exports: Vec::new(),
             layout: None,
             is_for_arming: false,
+            log_statements: false,
         }
     }
 
@@ -67,6 +69,12 @@ impl<'files> Compiler<'files> {
     #[must_use]
     pub fn for_arming(self, is_for_arming: bool) -> Self {
         Self { is_for_arming, ..self }
+    }
+
+    /// Whether RailScript scripts tell the host of each statement before they run it.
+    #[must_use]
+    pub fn log_statements(self, log_statements: bool) -> Self {
+        Self { log_statements, ..self }
     }
 
     /// Reads a `.rbc` file, or else builds `path`.
@@ -137,7 +145,7 @@ impl<'files> Compiler<'files> {
     }
 
     fn assemble(&self, project: &Project) -> Result<Program, Error> {
-        project.layout.iter().try_for_each(|layout| self.check_layout(layout))?;
+        project.layout.iter().try_for_each(|layout| self.read_layout(layout).map(drop))?;
         let mut typed_paths = HashMap::new();
         let mut name_of = |path: &Path| {
             let name = project.portable_name(self.files, path);
@@ -167,8 +175,6 @@ impl<'files> Compiler<'files> {
     fn check_for(&self, goal: Goal, paths: &[impl AsRef<Path>]) -> Vec<Problem> {
         // A set, because a file that many others include shows its problems to each of them.
         let mut problems = IndexSet::new();
-        let faults = self.layout.iter().filter_map(|layout| self.check_layout(layout).err());
-        problems.extend(faults.flat_map(|error| error.problems));
         on_deep_stack(|| {
             for path in paths {
                 let checked = self.check_path(goal, path.as_ref(), &mut problems);
@@ -185,10 +191,21 @@ impl<'files> Compiler<'files> {
         all: &mut IndexSet<Problem>,
     ) -> Result<(), Error> {
         let include_folders = self.include_folders(path)?;
+        let bundle = bundle_root(self.files, path)
+            .filter(|_| goal == Goal::Check)
+            .map(|_| self.project(&[path]))
+            .transpose()?;
+        let layout = bundle.as_ref().map_or(&self.layout, |project| &project.layout).as_ref();
+        let layout = layout.and_then(|file| {
+            self.read_layout(file).map_err(|error| all.extend(error.problems)).ok()
+        });
         for script in self.scripts(path)? {
             let language = language_of(&script)?;
             let mut session = self.session(goal, language, &include_folders);
-            language.check(&mut session, &script);
+            match &layout {
+                Some(layout) => language.check_against(&mut session, &script, layout),
+                None => language.check(&mut session, &script),
+            }
             let needs_linking = !session.foreign_uses.is_empty() && !session.has_errors();
             all.extend(Problem::locate(session.diagnostics, &session.sources));
             if needs_linking {
@@ -198,16 +215,12 @@ impl<'files> Compiler<'files> {
                 all.extend(linked.err().into_iter().flat_map(|error| error.problems));
             }
         }
-        if goal == Goal::Check && bundle_root(self.files, path).is_some() {
-            self.assemble(&self.project(&[path])?)?;
-        }
-        Ok(())
+        bundle.map_or(Ok(()), |project| self.assemble(&project).map(drop))
     }
 
-    fn check_layout(&self, path: &Path) -> Result<(), Error> {
+    fn read_layout(&self, path: &Path) -> Result<Layout, Error> {
         let mut session = Session::new(self.files, Goal::Build);
-        Layout::load(&mut session, path);
-        if session.has_errors() { Err(Error::of_session(session)) } else { Ok(()) }
+        Layout::load(&mut session, path).ok_or_else(|| Error::of_session(session))
     }
 
     fn session(&self, goal: Goal, language: &dyn Language, folders: &[PathBuf]) -> Session<'files> {
@@ -215,6 +228,7 @@ impl<'files> Compiler<'files> {
         Session {
             include_folders: folders.to_owned(),
             foreign_extensions: others.flat_map(Language::extensions).copied().collect(),
+            log_statements: self.log_statements,
             ..Session::new(self.files, goal)
         }
     }

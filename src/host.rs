@@ -1,6 +1,7 @@
 //! What a machine is given of the world outside.
 
-use std::io::{self, Write};
+use std::io::{self, BufRead, BufReader, Write};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use railyard_layout::{Driver, Layout};
@@ -10,12 +11,20 @@ use crate::{Disk, Files, MessageFormat, Problem};
 /// Shows a problem to the user at once. Any thread may call it.
 pub(crate) type Tell = Arc<dyn Fn(&Problem) + Send + Sync>;
 
+/// Shows the user a line that is neither output nor a problem, such as a question.
+pub(crate) type Note = Rc<dyn Fn(&str)>;
+
+/// Opens where the user's answers come from.
+pub(crate) type Input = Rc<dyn Fn() -> Box<dyn BufRead + Send>>;
+
 pub(crate) type MakeDriver = Box<dyn FnOnce(&Layout) -> Box<dyn Driver>>;
 
-/// By default a host has standard output, standard error, the disk and a simulated railway.
+/// By default a host has the three standard streams, the disk and a simulated railway.
 pub struct Host {
     pub(crate) output: Box<dyn Write>,
     pub(crate) tell: Tell,
+    pub(crate) note: Note,
+    pub(crate) input: Input,
     pub(crate) files: Box<dyn Files>,
     pub(crate) driver: Option<MakeDriver>,
 }
@@ -28,6 +37,8 @@ impl Default for Host {
         Self {
             output: Box::new(io::stdout()),
             tell: Arc::new(tell),
+            note: Rc::new(|line| _ = io::stderr().write_all(format!("{line}\n").as_bytes())),
+            input: Rc::new(|| Box::new(BufReader::new(io::stdin()))),
             files: Box::new(Disk),
             driver: None,
         }
@@ -47,6 +58,39 @@ impl Host {
         Self { tell: Arc::new(tell), ..self }
     }
 
+    /// Hears PROMPT's questions, the debug log and the plain monitor, a line at a time.
+    #[must_use]
+    pub fn on_note(self, note: impl Fn(&str) + 'static) -> Self {
+        Self { note: Rc::new(note), ..self }
+    }
+
+    /// Opens the lines that answer PROMPT, when a run without a scenario first wants one.
+    #[must_use]
+    pub fn input<R: BufRead + Send + 'static>(self, open: impl Fn() -> R + 'static) -> Self {
+        Self { input: Rc::new(move || Box::new(open())), ..self }
+    }
+
+    /// Lets `tap` hear all that the host is given to show, just before it is shown.
+    pub(crate) fn tapped(self, tap: impl Fn(Said) + Send + Sync + 'static) -> Self {
+        let Self { output, tell, note, .. } = self;
+        let tap: Tap = Arc::new(tap);
+        let (for_problems, for_notes) = (tap.clone(), tap.clone());
+        let tell = move |problem: &Problem| {
+            for_problems(Said::Problem(problem));
+            tell(problem);
+        };
+        let note = move |line: &str| {
+            for_notes(Said::Note(line));
+            note(line);
+        };
+        Self {
+            output: Box::new(TappedOutput { output, tap }),
+            tell: Arc::new(tell),
+            note: Rc::new(note),
+            ..self
+        }
+    }
+
     /// Where the files that the options name, such as a layout, are read from.
     #[must_use]
     pub fn files(self, files: impl Files + 'static) -> Self {
@@ -57,5 +101,29 @@ impl Host {
     #[must_use]
     pub fn driver<D: Driver + 'static>(self, make: impl FnOnce(&Layout) -> D + 'static) -> Self {
         Self { driver: Some(Box::new(|layout| Box::new(make(layout)))), ..self }
+    }
+}
+
+pub(crate) enum Said<'a> {
+    Output(&'a [u8]),
+    Problem(&'a Problem),
+    Note(&'a str),
+}
+
+type Tap = Arc<dyn Fn(Said) + Send + Sync>;
+
+struct TappedOutput {
+    output: Box<dyn Write>,
+    tap: Tap,
+}
+
+impl Write for TappedOutput {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        (self.tap)(Said::Output(bytes));
+        self.output.write_all(bytes).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.output.flush()
     }
 }

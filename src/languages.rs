@@ -9,11 +9,13 @@ use std::path::{Path, PathBuf};
 
 use railyard_bytecode::Program;
 use railyard_ir::Module;
+use railyard_layout::Layout;
 use railyard_source::{Diagnostic, Files, Session};
 use railyard_vm::Vm;
 
-use crate::host::Tell;
+use crate::host::{Input, Note, Tell};
 use crate::program::Cargo;
+use crate::railway::Plan;
 use crate::{Error, RunOptions};
 
 pub(crate) const LANGUAGES: [&dyn Language; 4] =
@@ -32,6 +34,11 @@ pub(crate) trait Language: Sync {
         session.report(Diagnostic::error(None, format!("{} has no front end", self.name())));
     }
 
+    /// As [`check`](Self::check), and reports each object that the file names but `layout` lacks.
+    fn check_against(&self, session: &mut Session, path: &Path, _layout: &Layout) {
+        self.check(session, path);
+    }
+
     /// Makes one module of `entry`, `sources`, `session.offered` and all that they use. Without an
     /// entry, `main` only sets things up. Gives `None` only after reporting an error.
     fn compile(
@@ -47,6 +54,11 @@ pub(crate) trait Language: Sync {
     /// The script that the language's own conventions start in a folder without a manifest.
     fn entry_of_folder(&self, _files: &dyn Files, _folder: &Path) -> Option<PathBuf> {
         None
+    }
+
+    /// Refuses a part that cannot run on this railway, before any station is reached.
+    fn check_plan(&self, _run: &Run, _part: &Program, _plan: &Plan) -> Result<(), Error> {
+        Ok(())
     }
 
     /// Gives the machine what `part` imports. The part is loaded next.
@@ -83,6 +95,8 @@ pub(crate) struct Run<'a> {
     pub cargo: &'a Cargo,
     pub files: &'a dyn Files,
     pub tell: &'a Tell,
+    pub note: &'a Note,
+    pub input: &'a Input,
     /// Whether the program's entry is in this language.
     pub is_entry: bool,
 }

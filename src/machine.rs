@@ -7,11 +7,13 @@ use std::time::Duration;
 use railyard_vm::{Ctx, Failure, FailureKind, Interrupt, Root, Vm};
 
 use crate::compiler::on_deep_stack;
-use crate::host::Tell;
+use crate::host::{Input, Note, Tell};
 use crate::languages::{self, Language, Run};
+use crate::monitor::Monitor;
 use crate::program::Cargo;
 use crate::railway::Attached;
-use crate::{Error, ErrorKind, Files, Host, Program, RunOptions};
+use crate::report::Report;
+use crate::{Error, ErrorKind, Files, Host, Problem, Program, RunOptions};
 
 /// One program on one clock and one railway. A machine stays on the thread that made it, and
 /// shares nothing with any other.
@@ -22,6 +24,7 @@ pub struct Machine {
     setting: Setting,
     /// Taken when the run finishes.
     railway: Option<Attached>,
+    report: Option<Report>,
     /// The earlier of `until` and the scenario's end.
     end: Option<u64>,
     /// Whether an error was told and passed over, under `keep_going`.
@@ -34,6 +37,8 @@ struct Setting {
     cargo: Cargo,
     files: Box<dyn Files>,
     tell: Tell,
+    note: Note,
+    input: Input,
 }
 
 impl Machine {
@@ -41,16 +46,24 @@ impl Machine {
     pub fn new(program: Program, options: RunOptions, host: Host) -> Result<Self, Error> {
         options.validate()?;
         let (parts, cargo) = program.unpack();
-        let Host { output, tell, files, driver } = host;
+        let (mut host, mut monitor) = (host, None);
+        if let Some(form) = options.watch.monitor {
+            let (made, tapped) = Monitor::new(form, options.vm_clock(), host);
+            (monitor, host) = (Some(made), tapped);
+        }
+        let report = options.watch.report.clone().map(|path| Report::new(path, &parts, &cargo));
+        let host = report.iter().fold(host, |host, report| report.listen_to(host));
+        let Host { output, tell, note, input, files, driver } = host;
         let plan = options.railway.load(&*files, Some(&cargo))?;
         let end = options.until.map(milliseconds).into_iter().chain(plan.end()).min();
-        let setting = Setting { options, cargo, files, tell };
+        let setting = Setting { options, cargo, files, tell, note, input };
         let mut vm = new_vm(&setting.options, output);
         vm.enter(|ctx| bundle::install(ctx, &setting.cargo));
 
         let (mut languages, mut mains) = (Vec::new(), Vec::new());
         for (index, part) in parts.into_iter().enumerate() {
             let language = languages::of_libraries(&part.libraries)?;
+            language.check_plan(&setting.run(index), &part, &plan)?;
             language.install(&mut vm, &setting.run(index), &part)?;
             let loaded = vm.enter(|ctx| ctx.load(part));
             mains.extend(loaded.map_err(|cause| Error::input(cause.to_string()))?.entry);
@@ -58,7 +71,11 @@ impl Machine {
         }
 
         let railway = Some(plan.attach(&mut vm, setting.tell.clone(), driver)?);
-        let mut machine = Self { vm, languages, setting, railway, end, has_failed: false };
+        vm.enter(|ctx| {
+            report.iter().for_each(|report| report.attach(ctx));
+            monitor.into_iter().for_each(|monitor| monitor.attach(ctx));
+        });
+        let mut machine = Self { vm, languages, setting, railway, report, end, has_failed: false };
         match machine.queue(&mains) {
             Ok(()) => Ok(machine),
             failed => machine.conclude(failed).map(|()| machine),
@@ -86,6 +103,12 @@ impl Machine {
         self.conclude(Ok(()))
     }
 
+    /// For a thread that is about to end the process: tells the host why, and saves any report.
+    pub fn last_word(&self) -> impl Fn(&Problem) + Send + Sync + use<> {
+        let tell = self.setting.tell.clone();
+        move |problem| tell(problem)
+    }
+
     /// The time on the machine's clock.
     pub fn now(&mut self) -> Duration {
         Duration::from_millis(self.vm.enter(|ctx| ctx.now()))
@@ -110,7 +133,7 @@ impl Machine {
         if self.setting.cargo.has_entry() || self.setting.options.railway.arm {
             return Ok(());
         }
-        let problem = crate::Problem::error("this program has no entry to start by hand");
+        let problem = Problem::error("this program has no entry to start by hand");
         Err(Error::input(problem.help("run it with --arm, or name one script")))
     }
 
@@ -144,8 +167,14 @@ impl Machine {
         }
         // Trains must stop if the output is lost, so that has to be known first.
         outcome = Error::both(outcome, self.flush());
-        let stopped = railway.finish(&mut self.vm, outcome.is_err());
-        Error::both(Error::both(outcome, stopped), self.flush())?;
+        let stopped = railway.finish(&mut self.vm, outcome.is_err() || self.has_failed);
+        outcome = Error::both(Error::both(outcome, stopped), self.flush());
+        if let Some(report) = &self.report {
+            self.vm.enter(|ctx| report.set_time(ctx));
+            let saved = report.save(outcome.as_ref().err().map_or(&[], |error| &error.problems));
+            outcome = Error::both(outcome, saved);
+        }
+        outcome?;
         if self.has_failed { Err(Error::told(ErrorKind::Failed)) } else { Ok(()) }
     }
 
@@ -156,8 +185,16 @@ impl Machine {
 
 impl Setting {
     fn run(&self, part: usize) -> Run<'_> {
-        let Self { options, cargo, files, tell } = self;
-        Run { options, cargo, files: &**files, tell, is_entry: part == 0 && cargo.has_entry() }
+        let Self { options, cargo, files, tell, note, input } = self;
+        Run {
+            options,
+            cargo,
+            files: &**files,
+            tell,
+            note,
+            input,
+            is_entry: part == 0 && cargo.has_entry(),
+        }
     }
 }
 

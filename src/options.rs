@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::{Error, RailwayOptions, SyntraxOptions};
+use crate::{Error, RailwayOptions, SyntraxOptions, WatchOptions};
 
 /// The options of `railyard run`. A host starts from the default and sets what it needs.
 #[derive(Clone, Debug, clap::Args)]
@@ -32,6 +32,8 @@ pub struct RunOptions {
     #[command(flatten)]
     pub railway: RailwayOptions,
     #[command(flatten)]
+    pub watch: WatchOptions,
+    #[command(flatten)]
     pub syntrax: SyntraxOptions,
 }
 
@@ -48,6 +50,7 @@ impl Default for RunOptions {
             max_steps: None,
             stress_collector: false,
             railway: RailwayOptions::default(),
+            watch: WatchOptions::default(),
             syntrax: SyntraxOptions::default(),
         }
     }

@@ -14,7 +14,7 @@ pub struct Check {
     paths: Vec<PathBuf>,
     #[command(flatten)]
     includes: Includes,
-    /// A layout to check too
+    /// A layout to check too, and to look up the objects that RailScript names in
     #[arg(long, value_name = "FILE")]
     layout: Option<PathBuf>,
     /// Stop after parsing

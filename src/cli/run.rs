@@ -2,11 +2,11 @@
 
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::mpsc;
+use std::sync::{OnceLock, mpsc};
 use std::time::Duration;
 use std::{process, thread};
 
-use railyard::{Error, ErrorKind, Host, Machine, MessageFormat, Problem, RunOptions};
+use railyard::{Error, ErrorKind, Host, Machine, MessageFormat, Problem, Program, RunOptions};
 
 use super::console::Output;
 use super::{Includes, report};
@@ -19,14 +19,26 @@ pub struct Run {
     includes: Includes,
     #[command(flatten)]
     options: RunOptions,
+    /// Log each RailScript statement on standard error, before it runs
+    #[arg(long, help_heading = "Watching")]
+    debug_log: bool,
 }
 
 /// How long an interrupted run waits for a reader that has stopped reading.
 const PATIENCE: Duration = Duration::from_millis(500);
 
+/// Set once there is a machine.
+static LAST_WORD: OnceLock<Box<Teller>> = OnceLock::new();
+type Teller = dyn Fn(&Problem) + Send + Sync;
+
 impl Run {
     pub fn run(self, format: MessageFormat) -> Result<(), Error> {
         self.options.validate()?;
+        if self.debug_log && Program::is_rbc(&self.path) {
+            return Err(Error::usage(
+                "--debug-log is compiled into the scripts, so it needs their sources",
+            ));
+        }
         let host = Host::default();
         // With real trains the railway hears signals itself, and it cannot flush our buffer.
         let host = if self.options.railway.connect {
@@ -39,7 +51,9 @@ impl Run {
             })
         };
         let compiler = self.includes.compiler().for_arming(self.options.railway.arm);
-        let mut machine = Machine::new(compiler.load(&self.path)?, self.options, host)?;
+        let program = compiler.log_statements(self.debug_log).load(&self.path)?;
+        let mut machine = Machine::new(program, self.options, host)?;
+        let _ = LAST_WORD.set(Box::new(machine.last_word()));
         let outcome = machine.run();
         // The process is about to end, which frees a large heap faster than we can.
         std::mem::forget(machine);
@@ -53,7 +67,11 @@ fn exit_on_signal(format: MessageFormat) -> Result<(), Error> {
         let (done, finished) = mpsc::channel();
         thread::spawn(move || {
             let flushed = Output.flush();
-            report(&[Problem::error("the run was interrupted")], format);
+            let problem = Problem::error("the run was interrupted");
+            match LAST_WORD.get() {
+                Some(tell) => tell(&problem),
+                None => report(&[problem], format),
+            }
             done.send(flushed)
         });
         let _ = finished.recv_timeout(PATIENCE);

@@ -19,8 +19,8 @@ pub struct Outline {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ScriptOutline {
     pub name: String,
-    /// Without its folder.
-    pub file: String,
+    /// Its place among the program's sources.
+    pub source: u32,
     /// Whether it has a TRIGGER or a LISTEN.
     pub can_be_armed: bool,
     pub start: Start,
@@ -112,12 +112,8 @@ mod tests {
 
     #[test]
     fn an_index_past_the_scripts_is_refused() {
-        let script = ScriptOutline {
-            name: "a".into(),
-            file: "a.rail".into(),
-            can_be_armed: false,
-            start: Start::Plain,
-        };
+        let script =
+            ScriptOutline { name: "a".into(), source: 0, can_be_armed: false, start: Start::Plain };
         let mut outline = Outline { scripts: vec![script], entry: Some(0), ..Outline::default() };
         assert_eq!(Outline::from_bytes(&outline.to_bytes()).as_ref(), Some(&outline));
         outline.entry = Some(1);

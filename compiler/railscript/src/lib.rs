@@ -31,15 +31,15 @@ pub fn compile(session: &mut Session, entry: Option<&Path>, sources: &[PathBuf])
     (!session.has_errors()).then(|| lower::lower(session, &bundle, &checked, entry))
 }
 
-/// Reports the problems of a script and of those that it names, as far as `session.goal` asks.
+/// Reports the problems of these scripts and of those that they name, as far as `session.goal` asks.
 /// Gives the objects that a layout must have for them.
-pub fn check(session: &mut Session, path: &Path) -> Vec<Needed> {
+pub fn check(session: &mut Session, paths: &[impl AsRef<Path>]) -> Vec<Needed> {
     let arena = Bump::new();
-    let bundle = Bundle::load(&arena, session, [path]);
+    let bundle = Bundle::load(&arena, session, paths.iter().map(AsRef::as_ref));
     if session.goal == Goal::Syntax {
         return Vec::new();
     }
-    needed_objects(&check_bundle(session, &bundle))
+    needed_objects(&bundle, &check_bundle(session, &bundle))
 }
 
 /// An object that a script names by literal text.
@@ -53,15 +53,16 @@ fn check_bundle<'a>(session: &mut Session, bundle: &Bundle<'a>) -> Vec<Checked<'
     bundle.members.iter().map(|member| check::check(session, bundle, member)).collect()
 }
 
-/// Leaves out scripts, and the routes that a SAVEAS may add before they are wanted.
-fn needed_objects(scripts: &[Checked]) -> Vec<Needed> {
+/// Leaves out the scripts that exist, and the routes that a SAVEAS may add before they are wanted.
+fn needed_objects(bundle: &Bundle, scripts: &[Checked]) -> Vec<Needed> {
     let saved: ahash::AHashSet<_> =
         scripts.iter().flat_map(|script| script.saved_routes.iter().copied()).collect();
     let selectors = scripts.iter().flat_map(|script| &script.selectors);
     selectors
         .filter(|(ty, name)| match ty.domain() {
             Domain::Route => !saved.contains(&Some(name.text)) && !saved.contains(&None),
-            domain => domain != Domain::Script,
+            Domain::Script => bundle.index_of(name.text).is_none(),
+            _ => true,
         })
         .map(|&(ty, name)| Needed { ty, name: name.text.to_owned(), span: name.span })
         .collect()

@@ -60,7 +60,7 @@ pub(crate) fn lower(
     }
     unit.outline.entry =
         entry.and_then(|path| bundle.index_of(&script_name(path))).map(|index| index as u32);
-    for needed in needed_objects(checked) {
+    for needed in needed_objects(bundle, checked) {
         let site = unit.site(needed.span);
         unit.outline.selectors.push(Selector { ty: needed.ty.number(), name: needed.name, site });
     }
@@ -108,14 +108,8 @@ impl<'u, 'a> Unit<'u, 'a> {
             None if tree.params.is_empty() => Start::Plain,
             None => Start::WithEvent,
         };
-        let file =
-            self.sources[member.source].path.file_name().unwrap_or_default().display().to_string();
-        self.outline.scripts.push(ScriptOutline {
-            name: member.name.to_owned(),
-            file,
-            can_be_armed,
-            start,
-        });
+        let (name, source) = (member.name.to_owned(), member.source.0);
+        self.outline.scripts.push(ScriptOutline { name, source, can_be_armed, start });
     }
 
     /// Exports a function that gives a closure through which another language can CALL `script`.

@@ -1,7 +1,6 @@
 //! What a script's author is told, beside the script.
 
 use std::fmt::Write;
-use std::path::Path;
 
 use railyard_railscript::parser::MAX_NESTING;
 use railyard_source::{Goal, MemoryFiles, Session};
@@ -12,7 +11,7 @@ fn messages(script: &str) -> String {
         .with("depart.rail", "PARAMS TRAIN t, INT delay")
         .with("choose.rail", "RETURNS BLOCK RETURN block[\"A\"]");
     let mut session = Session::new(&files, Goal::Check);
-    railyard_railscript::check(&mut session, Path::new("main.rail"));
+    railyard_railscript::check(&mut session, &["main.rail"]);
     session.diagnostics.sort_by_key(|found| found.span);
     let mut report = String::new();
     for found in &session.diagnostics {

@@ -161,10 +161,10 @@ fn step<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
     let (quote, fiber) =
         (&scripts.outline.quotes[scripts.quote_in(ctx, args[0])?], scripts.current_fiber(ctx)?);
     let number = scripts.executions.borrow().task(fiber).map_or(0, |task| task.number);
-    let file = &scripts.outline.scripts[quote.site.script as usize].file;
+    let script = &scripts.outline.scripts[quote.site.script as usize].name;
     ctx.flush_output()?;
-    (scripts.options.tell)(&format!(
-        "{} #{number} {file}:{} {}",
+    (scripts.options.note)(&format!(
+        "{} #{number} {script} line {}: {}",
         ClockTime(ctx.now()),
         quote.site.line,
         quote.text

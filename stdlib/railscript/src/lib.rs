@@ -50,9 +50,9 @@ pub struct Options {
     /// Starts scripts from their TRIGGER and LISTEN lines, and none by hand.
     pub is_armed: bool,
     /// Shows the user one line: a question, or part of the debug log.
-    pub tell: Box<dyn Fn(&str)>,
+    pub note: Rc<dyn Fn(&str)>,
     /// Opens where answers come from when there is no scenario. It is called once at most.
-    pub input: Box<dyn Fn() -> Box<dyn BufRead + Send>>,
+    pub input: Rc<dyn Fn() -> Box<dyn BufRead + Send>>,
 }
 
 /// The scripts of the program that is loaded, and all that they are doing.

@@ -1,6 +1,8 @@
 //! What can be found wrong with a program, a layout and a scenario together, before anything runs.
 
-use railyard_layout::{Action, Layout, Object, Railway, ScriptStep};
+use std::path::PathBuf;
+
+use railyard_layout::{Action, Layout, Object, Scenario, ScriptStep};
 use railyard_namespace::{ObjectType, Outline, Site, Start};
 use railyard_source::LineColumn;
 
@@ -13,14 +15,15 @@ pub struct Finding {
 
 pub enum Where {
     Script(Site),
-    Scenario(LineColumn),
+    Scenario(PathBuf, LineColumn),
 }
 
 /// On the simulator a missing object is an error only if a script gets to it. Before real trains
 /// move, every literal selector must find its object.
 pub fn preflight(
     outline: &Outline,
-    railway: &Railway,
+    layout: &Layout,
+    scenario: Option<&Scenario>,
     is_armed: bool,
     is_connected: bool,
 ) -> Vec<Finding> {
@@ -31,18 +34,24 @@ pub fn preflight(
     {
         findings.push(Finding { at: Where::Script(site), message: needs_arguments(&entry.name) });
     }
-    for step in &railway.scenario().steps {
-        if let Action::Script(ScriptStep::Run { script }) = &step.action
-            && let Ok(index) = find_script(outline, script)
-            && let Start::Never(_) = outline.scripts[index].start
-        {
-            let message = format!("'run' of this step is refused: {}", needs_arguments(script));
-            findings.push(Finding { at: Where::Scenario(step.place), message });
-        }
+    for (scenario, step) in
+        scenario.iter().flat_map(|it| it.steps.iter().map(move |step| (it, step)))
+    {
+        let Action::Script(action) = &step.action else { continue };
+        let is_run = matches!(action, ScriptStep::Run { .. });
+        let cause =
+            match find_script(outline, action.script()).map(|index| outline.scripts[index].start) {
+                Err(cause) => cause,
+                Ok(Start::Never(_)) if is_run => needs_arguments(action.script()),
+                Ok(_) => continue,
+            };
+        let message =
+            format!("'{}' of this step is wrong: {cause}", if is_run { "run" } else { "script" });
+        findings.push(Finding { at: Where::Scenario(scenario.path.clone(), step.place), message });
     }
     for selector in outline.selectors.iter().filter(|_| is_connected) {
-        let found = ObjectType::from_number(selector.ty)
-            .map(|ty| find_object(&railway.layout, ty, &selector.name));
+        let found =
+            ObjectType::from_number(selector.ty).map(|ty| find_object(layout, ty, &selector.name));
         if let Some(Err(message)) = found {
             findings.push(Finding { at: Where::Script(selector.site), message });
         }

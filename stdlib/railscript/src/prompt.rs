@@ -66,7 +66,7 @@ fn ask<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
     let (fiber, question) = (scripts.pause_at(ctx, args[0])?, text(args[1]));
     ctx.pay_for_bytes(question.len())?;
     ctx.flush_output()?;
-    (scripts.options.tell)(&format!("{question} ({})", kind.hint()));
+    (scripts.options.note)(&format!("{question} ({})", kind.hint()));
 
     let answers = &mut *scripts.answers.borrow_mut();
     let (line, delay) = if scripts.railway.options.has_scenario {
@@ -75,9 +75,9 @@ fn ask<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
         answers.taken += 1;
         (Ok(next.map(|answer| answer.text.clone())), next.map_or(0, |answer| answer.after))
     } else if ctx.clock() == Clock::Virtual {
-        (read_line(answers.input.get_or_insert_with(&scripts.options.input)), 0)
+        (read_line(answers.input.get_or_insert_with(&*scripts.options.input)), 0)
     } else {
-        answers.request(ctx, fiber, &scripts.options.input);
+        answers.request(ctx, fiber, &*scripts.options.input);
         return Err(ctx.suspend());
     };
     answers.asked.insert(fiber, Some(line));
