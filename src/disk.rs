@@ -38,15 +38,27 @@ fn or_here(path: &Path) -> &Path {
 
 /// Replaces a file whole, or leaves it as it was. Links are followed, and permissions kept.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    replace(path, bytes)
-        .map_err(|cause| Error::failed(format!("cannot write '{}': {cause}", path.display())))
+    write_atomically_after(path, bytes, || Ok(()))
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+/// Runs `first` once the bytes are safely on the disk, and replaces the file only if it succeeds.
+pub(crate) fn write_atomically_after(
+    path: &Path,
+    bytes: &[u8],
+    first: impl FnOnce() -> Result<(), Error>,
+) -> Result<(), Error> {
+    let failed = |cause| Error::failed(format!("cannot write '{}': {cause}", path.display()));
+    let draft = draft(path, bytes).map_err(failed)?;
+    first()?;
+    draft.map_or(Ok(()), |(draft, target)| draft.persist(target).map_err(|it| failed(it.error)))
+}
+
+/// A finished file beside its target, unless the bytes could only be written in place.
+fn draft(path: &Path, bytes: &[u8]) -> io::Result<Option<(tempfile::TempPath, PathBuf)>> {
     let existing = fs::metadata(path).ok();
     let target = match &existing {
         // Renaming over a device or a pipe would destroy it.
-        Some(found) if !found.is_file() => return fs::write(path, bytes),
+        Some(found) if !found.is_file() => return fs::write(path, bytes).map(|()| None),
         Some(_) => path.canonicalize()?,
         None => path::absolute(path)?,
     };
@@ -58,6 +70,5 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         draft.as_file().set_permissions(existing.permissions())?;
     }
     draft.as_file().sync_all()?;
-    draft.persist(&target)?;
-    Ok(())
+    Ok(Some((draft.into_temp_path(), target)))
 }

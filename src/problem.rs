@@ -72,6 +72,10 @@ impl Problem {
         Self { severity: Severity::Warning, ..Self::error(message) }
     }
 
+    pub fn note(message: impl Into<String>) -> Self {
+        Self { severity: Severity::Note, ..Self::error(message) }
+    }
+
     #[must_use]
     pub fn at(self, place: impl Into<Option<Place>>) -> Self {
         Self { place: place.into(), ..self }

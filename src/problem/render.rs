@@ -6,6 +6,7 @@ use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer,
 use serde_json::{Value, json};
 
 use super::{Frame, Label, Place, Problem};
+use crate::Severity;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum MessageFormat {
@@ -32,7 +33,11 @@ impl Problem {
     }
 
     fn severity_word(&self) -> &'static str {
-        if self.is_error() { "error" } else { "warning" }
+        match self.severity {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+            Severity::Note => "note",
+        }
     }
 
     fn spoken(&self) -> Group<'_> {
@@ -60,7 +65,11 @@ impl Problem {
     }
 
     fn group<'a>(&'a self, places: impl Iterator<Item = Element<'a>>) -> Group<'a> {
-        let level = if self.is_error() { Level::ERROR } else { Level::WARNING };
+        let level = match self.severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+            Severity::Note => Level::NOTE,
+        };
         level
             .primary_title(&self.message)
             .elements(places)

@@ -17,6 +17,8 @@ pub struct Diagnostic {
 pub enum Severity {
     Error,
     Warning,
+    /// Nothing is wrong, but the user may want to know.
+    Note,
 }
 
 /// Another place that explains a diagnostic.
