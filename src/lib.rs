@@ -27,3 +27,5 @@ pub use railway::{RailwayOptions, StationCommand};
 pub use railyard_bytecode::DebugTables;
 pub use railyard_layout as layout;
 pub use railyard_source::{Files, MemoryFiles, Severity};
+/// The values in [`SyntraxOptions`], and the track builder for use without a machine.
+pub use railyard_stdlib_syntrax as syntrax;

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::repeats;
 use crate::{Cursor, End, Entity, Kind, Named, Piece, Side, Signal, Track};
 
-/// What a format could not hold. It displays as a list, such as "2 train stops and 1 pole".
+/// What a format could not hold. It displays as counts, each with its reason.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct LeftOut {
     /// Rails that no track joins to the start.
@@ -39,42 +39,68 @@ struct Walk<'track> {
     is_placed: Vec<bool>,
 }
 
-#[derive(Default)]
 struct Step {
+    parent: usize,
     /// The rail that it lays. The root lays none, nor does a flip.
     piece: Option<Piece>,
     /// Whether it places a regular and a chain signal, on the left and on the right.
     signals: [[bool; 2]; 2],
-    /// The steps that follow are a run of this many, from `first_branch`.
-    branches: u8,
-    first_branch: usize,
+    /// The steps that follow it and lead to something. They are found last.
+    branches: SmallVec<[usize; 2]>,
     /// How many steps from here on place something.
     weight: usize,
 }
 
 impl Walk<'_> {
+    /// Drives each rail the way that the program did if it can, which keeps the program's shape.
     fn explore(&mut self) {
-        self.steps.push(Step::default());
-        let mut waiting = vec![(0, self.track.start)];
-        while let Some((index, cursor)) = waiting.pop() {
-            let first_branch = self.steps.len();
-            let mut branches = SmallVec::<[(Option<Piece>, Cursor); 4]>::new();
-            if index == 0 || self.steps[index].piece.is_some() {
-                branches.push((None, cursor.flipped()));
-            }
-            // The last is explored first: straight on, before turning and before looking back.
-            for &piece in Piece::ALL.iter().rev() {
-                let rail = cursor.end().lay(piece);
-                branches.extend(self.claim(Entity::rail(rail)).then_some((Some(piece), rail)));
-            }
-            let signals = self.claim_signals(cursor.end());
-            let step = &mut self.steps[index];
-            *step = Step { signals, branches: branches.len() as u8, first_branch, ..*step };
-            for (piece, cursor) in branches {
-                waiting.push((self.steps.len(), cursor));
-                self.steps.push(Step { piece, ..Step::default() });
+        let (mut onward, mut against) = (Vec::new(), Vec::new());
+        self.arrive(0, None, self.track.start, &mut onward);
+        loop {
+            if let Some((step, end)) = onward.pop() {
+                for &piece in Piece::ALL.iter().rev() {
+                    let rail = End::lay(end, piece);
+                    match self.unplaced(Entity::rail(rail)) {
+                        Some(listed) if listed.cursor() == Some(rail) => {
+                            self.lay(step, rail, &mut onward)
+                        }
+                        Some(_) => against.push((step, rail)),
+                        None => {}
+                    }
+                }
+            } else if let Some((step, rail)) = against.pop() {
+                self.lay(step, rail, &mut onward);
+            } else {
+                return;
             }
         }
+    }
+
+    fn lay(&mut self, parent: usize, rail: Cursor, onward: &mut Vec<(usize, End)>) {
+        if self.claim(Entity::rail(rail)) {
+            self.arrive(parent, Some(rail.piece), rail, onward);
+        }
+    }
+
+    /// Adds the step onto a rail and the flip there, and has the one explored before the other.
+    fn arrive(
+        &mut self,
+        parent: usize,
+        piece: Option<Piece>,
+        rail: Cursor,
+        onward: &mut Vec<(usize, End)>,
+    ) {
+        let (step, ends) = (self.steps.len(), [rail.end(), rail.flipped().end()]);
+        for (parent, piece, end) in [(parent, piece, ends[0]), (step, None, ends[1])] {
+            let signals = self.claim_signals(end);
+            self.steps.push(Step { parent, piece, signals, branches: SmallVec::new(), weight: 0 });
+        }
+        onward.extend([(step + 1, ends[1]), (step, ends[0])]);
+    }
+
+    fn unplaced(&self, entity: Entity) -> Option<Entity> {
+        let index = self.track.index_of(entity).filter(|&index| !self.is_placed[index])?;
+        Some(self.track.get(index).0)
     }
 
     fn claim_signals(&mut self, end: End) -> [[bool; 2]; 2] {
@@ -90,11 +116,13 @@ impl Walk<'_> {
     }
 
     fn weigh(&mut self) {
-        for index in (0..self.steps.len()).rev() {
-            let step = &self.steps[index];
-            let places = step.piece.is_some() || step.signals.as_flattened().contains(&true);
-            let further: usize = step.branches().map(|branch| self.steps[branch].weight).sum();
-            self.steps[index].weight = usize::from(places) + further;
+        for index in (1..self.steps.len()).rev() {
+            let Step { parent, piece, signals, weight, .. } = self.steps[index];
+            let weight =
+                weight + usize::from(piece.is_some() || signals.as_flattened().contains(&true));
+            self.steps[index].weight = weight;
+            self.steps[parent].weight += weight;
+            self.steps[parent].branches.extend((weight > 0).then_some(index));
         }
     }
 
@@ -117,10 +145,8 @@ impl Walk<'_> {
             words.extend(signal_words(step.signals));
             // The heaviest branch goes last and needs no way back. That leaves a main line with
             // sidings flat, so that its repeats can be folded.
-            let weight = |&branch: &usize| self.steps[branch].weight;
-            let mut branches: SmallVec<[_; 4]> =
-                step.branches().filter(|b| weight(b) > 0).collect();
-            branches.sort_by_key(weight);
+            let mut branches = step.branches.clone();
+            branches.sort_by_key(|&branch| self.steps[branch].weight);
             tasks.extend(branches.pop().map(Task::Take));
             for &branch in branches.iter().rev() {
                 tasks.extend([Task::Say("rpop"), Task::Take(branch), Task::Say("rpush")]);
@@ -142,12 +168,6 @@ impl Walk<'_> {
             } += 1;
         }
         left_out
-    }
-}
-
-impl Step {
-    fn branches(&self) -> std::ops::Range<usize> {
-        self.first_branch..self.first_branch + usize::from(self.branches)
     }
 }
 

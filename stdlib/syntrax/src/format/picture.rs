@@ -15,7 +15,7 @@ const MOST_PIXELS: f64 = 2400.0;
 /// The colours stay distinct under the common kinds of colour blindness.
 const STYLE: &str = "\
 .rail{fill:none;stroke:#333;stroke-width:.5}\
-.start{fill:none;stroke:#f0e442;stroke-width:1.8}\
+.start{fill:none;stroke:#e6c200;stroke-width:1.2}\
 .open{fill:#fff;stroke:#d55e00;stroke-width:.25}\
 .signal{fill:#009e73}.chain{fill:#0072b2}.stop{fill:#cc79a7}.pole{fill:#7a4a00}";
 

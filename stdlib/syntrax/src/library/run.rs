@@ -64,6 +64,10 @@ impl Run {
         Ok(())
     }
 
+    pub fn file_name(&self) -> &str {
+        &self.file_name
+    }
+
     /// Applies the rules for a program's end. A breach comes with the word to blame.
     pub fn finish(self) -> Result<Finished, (Origin, String)> {
         let dialect_note = (self.dialect_is_assumed && self.builder.has_turned()).then(|| {
