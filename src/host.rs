@@ -25,7 +25,7 @@ pub struct Host {
     pub(crate) tell: Tell,
     pub(crate) note: Note,
     pub(crate) input: Input,
-    pub(crate) files: Box<dyn Files>,
+    pub(crate) files: Rc<dyn Files>,
     pub(crate) driver: Option<MakeDriver>,
 }
 
@@ -39,7 +39,7 @@ impl Default for Host {
             tell: Arc::new(tell),
             note: Rc::new(|line| _ = io::stderr().write_all(format!("{line}\n").as_bytes())),
             input: Rc::new(|| Box::new(BufReader::new(io::stdin()))),
-            files: Box::new(Disk),
+            files: Rc::new(Disk),
             driver: None,
         }
     }
@@ -91,10 +91,11 @@ impl Host {
         }
     }
 
-    /// Where the files that the options name, such as a layout, are read from.
+    /// Where the files that the options name, such as a layout, are read from. A Relay script
+    /// that was just compiled may also load JSON from its own folder there.
     #[must_use]
     pub fn files(self, files: impl Files + 'static) -> Self {
-        Self { files: Box::new(files), ..self }
+        Self { files: Rc::new(files), ..self }
     }
 
     /// Puts a driver of the host's own in place of the simulator, once the layout has been read.

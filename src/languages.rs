@@ -6,6 +6,7 @@ pub(crate) mod syntrax;
 mod trainzscript;
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use railyard_bytecode::Program;
 use railyard_ir::Module;
@@ -93,7 +94,7 @@ pub(crate) struct Run<'a> {
     pub options: &'a RunOptions,
     /// Turns the machine's failures and file names into what the user is shown.
     pub cargo: &'a Cargo,
-    pub files: &'a dyn Files,
+    pub files: &'a Rc<dyn Files>,
     pub tell: &'a Tell,
     pub note: &'a Note,
     pub input: &'a Input,

@@ -2,6 +2,7 @@
 
 mod bundle;
 
+use std::rc::Rc;
 use std::time::Duration;
 
 use railyard_vm::{Ctx, Failure, FailureKind, Interrupt, Root, Vm};
@@ -35,7 +36,7 @@ pub struct Machine {
 struct Setting {
     options: RunOptions,
     cargo: Cargo,
-    files: Box<dyn Files>,
+    files: Rc<dyn Files>,
     tell: Tell,
     note: Note,
     input: Input,
@@ -189,7 +190,7 @@ impl Setting {
         Run {
             options,
             cargo,
-            files: &**files,
+            files,
             tell,
             note,
             input,

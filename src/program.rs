@@ -184,7 +184,12 @@ impl Cargo {
 
     /// One of the program's files: as the user would type it, or else as a `.rbc` names it.
     pub fn path_of<'a>(&'a self, name: &'a str) -> &'a Path {
-        self.0.typed_paths.get(name).map_or(Path::new(name), PathBuf::as_path)
+        self.source_path(name).unwrap_or(Path::new(name))
+    }
+
+    /// Where one of the program's files is, unless the program came from a `.rbc`.
+    pub fn source_path(&self, name: &str) -> Option<&Path> {
+        self.0.typed_paths.get(name).map(PathBuf::as_path)
     }
 
     /// A failed run, in the terms of the program's files.

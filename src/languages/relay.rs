@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 
 use railyard_bytecode::Program;
 use railyard_ir::Module;
+use railyard_relay::json::folder_roots;
 use railyard_relay::library::{LIBRARY, UNLOAD_EXPORT};
 use railyard_relay::project::MANIFEST;
 use railyard_source::{Files, Session};
+use railyard_stdlib_relay::allow_json_folder;
 use railyard_vm::Vm;
 
 use super::{Language, Run};
@@ -41,6 +43,11 @@ impl Language for Relay {
     }
 
     fn install(&self, vm: &mut Vm, run: &Run, part: &Program) -> Result<(), Error> {
+        for (root, script) in folder_roots(part) {
+            if let Some(folder) = run.cargo.source_path(&script.path).and_then(Path::parent) {
+                vm.enter(|ctx| allow_json_folder(ctx, root, run.files.clone(), folder.to_owned()));
+            }
+        }
         railyard_stdlib_relay::install(vm, part).map_err(|failure| run.cargo.error(failure))
     }
 

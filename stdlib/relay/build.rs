@@ -1,4 +1,5 @@
-//! Compiles the parts of the library that are written in Relay: each folder to one `.rbc`.
+//! Compiles the parts of the library that are written in Relay: each file or folder in
+//! `scripts/` to one `.rbc`.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -17,25 +18,32 @@ const RENAMED: [(&str, &str); 3] = [
 
 fn main() -> std::io::Result<()> {
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets this"));
-    for library in ["core", "game"] {
-        println!("cargo::rerun-if-changed={library}");
-        fs::write(out.join(library).with_extension("rbc"), compile(Path::new(library))?)?;
+    println!("cargo::rerun-if-changed=scripts");
+    for part in entries(Path::new("scripts"))? {
+        let paths = if part.is_dir() { entries(&part)? } else { vec![part.clone()] };
+        let name = part.file_name().expect("an entry has a name");
+        fs::write(out.join(name).with_extension("rbc"), compile(&paths)?)?;
     }
     Ok(())
 }
 
-fn compile(folder: &Path) -> std::io::Result<Vec<u8>> {
+/// The scripts and folders in `folder`, in name order.
+fn entries(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
     let paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
     let mut paths = paths.collect::<std::io::Result<Vec<_>>>()?;
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == "relay"));
+    paths.retain(|path| path.is_dir() || path.extension().is_some_and(|end| end == "relay"));
     paths.sort();
+    Ok(paths)
+}
+
+fn compile(paths: &[PathBuf]) -> std::io::Result<Vec<u8>> {
     let mut files = MemoryFiles::default();
-    for path in &paths {
+    for path in paths {
         files = files.with(path, fs::read(path)?);
     }
 
     let mut session = Session::new(&files, Goal::Build);
-    let Some(mut module) = railyard_relay::compile_library(&mut session, &paths) else {
+    let Some(mut module) = railyard_relay::compile_library(&mut session, paths) else {
         for problem in &session.diagnostics {
             let span = problem.span.expect("every file was read");
             let (path, at) =

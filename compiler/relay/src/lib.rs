@@ -4,6 +4,7 @@
 //! [`check`](mod@check) binds the names, and lowering writes the IR.
 
 pub mod check;
+pub mod json;
 pub mod lexer;
 pub mod library;
 mod lower;

@@ -51,12 +51,12 @@ pub enum BuiltinType {
 }
 
 macro_rules! builtins {
-    ($owner:literal: $($name:ident $(($($count:tt)*))?),* $(,)?) => {
-        &[$(Builtin {
+    ($($owner:literal: $($name:ident $(($($count:tt)*))?),* $(,)?);*) => {
+        &[$($(Builtin {
             name: stringify!($name),
             import: concat!("relay.", $owner, ".", stringify!($name)),
             shape: builtins!(@shape $(($($count)*))?),
-        }),*]
+        },)*)*]
     };
     (@shape (= $value:expr)) => { Shape::Constant($value) };
     (@shape) => { Shape::Value };
@@ -67,12 +67,13 @@ macro_rules! builtins {
     };
 }
 
-pub const GLOBALS: &[Builtin] = builtins!("global":
-    print(0..), assert(1, 2), pcall(1..), length(1), Coroutine(1), realtimeSinceStartup(0),
-    parameters, Vector3,
+pub const GLOBALS: &[Builtin] = builtins!(
+    "global": print(0..), assert(1, 2), pcall(1..), length(1), realtimeSinceStartup(0), parameters;
+    "coroutine": Coroutine(1);
+    "vector": Vector3
 );
 
-const CLASSES: &[Builtin] = builtins!("global": Range, Vector3);
+const CLASSES: &[Builtin] = builtins!("range": Range; "vector": Vector3);
 
 pub const TYPES: [(&str, BuiltinType); 10] = [
     ("String", BuiltinType::Primitive(Test::Text)),
@@ -171,12 +172,6 @@ pub const HOOKS: [&str; 8] = [
 /// The export of a compiled program that calls its `onWorldUnload`.
 pub const UNLOAD_EXPORT: &str = "relay.unload";
 
-/// The name of the resource that holds a JSON file. `path` is relative to the root, with `/`
-/// between folders.
-pub fn json_resource(root: u32, path: &str) -> String {
-    format!("relay.json/{root}/{path}")
-}
-
 pub fn find(members: &'static [Builtin], name: &str) -> Option<&'static Builtin> {
     members.iter().find(|member| member.name == name)
 }
@@ -196,20 +191,4 @@ impl Shape {
 
 pub fn unknown_regex_member(name: &str) -> String {
     format!("'regex.{name}' is not simulated: the members of the game's regex module are not known")
-}
-
-/// The one spelling of a path given to `json.load`, or nothing if it leads out of the root.
-pub fn json_path(written: &str) -> Option<String> {
-    if written.starts_with(['/', '\\']) || written.contains(':') {
-        return None;
-    }
-    let mut parts = Vec::new();
-    for part in written.split(['/', '\\']) {
-        match part {
-            "" | "." => {}
-            ".." => drop(parts.pop()?),
-            _ => parts.push(part),
-        }
-    }
-    Some(parts.join("/"))
 }

@@ -1,4 +1,4 @@
-//! The clock, and the fibers behind `Coroutine`. The rest is in `core/coroutine.relay`.
+//! The clock, and the fibers behind `Coroutine`. The rest is in `scripts/coroutine.relay`.
 
 use std::cell::RefCell;
 

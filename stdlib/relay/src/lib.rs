@@ -1,6 +1,6 @@
 //! Relay's standard library.
 //!
-//! Whatever calls back into a script is written in Relay, in `core/` and `game/`, and compiled
+//! Whatever calls back into a script is written in Relay, in `scripts/`, and compiled
 //! when this crate is built. The rest is natives. One that meets an instance, whose class may have
 //! its own `asString` or `==`, ends by calling the part in Relay.
 
@@ -11,49 +11,30 @@ mod dictionary;
 mod json;
 mod math;
 mod railway;
+mod scripts;
 mod string;
 mod text;
 mod value;
 
-use railyard_bytecode::{Program, decode, verify};
-use railyard_vm::{Failure, FailureKind, Native, Vm};
+pub use json::allow_json_folder;
+use railyard_bytecode::Program;
+use railyard_vm::{Failure, Native, Vm};
 
-const NATIVES: [&[Native]; 8] = [
+/// A name is looked for from the last table back, so the most used come last.
+const NATIVES: [&[Native]; 9] = [
+    railway::NATIVES,
     coroutine::NATIVES,
     json::NATIVES,
     math::NATIVES,
     dictionary::NATIVES,
     string::NATIVES,
     array::NATIVES,
-    text::NATIVES,
     value::NATIVES,
+    text::NATIVES,
 ];
-
-const CORE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/core.rbc"));
-const GAME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/game.rbc"));
 
 /// Installs what `program` needs, before it is loaded.
 pub fn install(vm: &mut Vm, program: &Program) -> Result<(), Failure> {
     vm.enter(|ctx| NATIVES.into_iter().for_each(|table| ctx.install(table)));
-    load(vm, CORE)?;
-    let is_game =
-        |name: &str| name.starts_with("relay.sim.") || name.starts_with("relay.railroader.");
-    if program.imports.iter().any(|import| is_game(&import.name)) {
-        vm.enter(|ctx| ctx.install(railway::NATIVES));
-        load(vm, GAME)?;
-    }
-    Ok(())
-}
-
-/// Loads a library, and runs its top level.
-fn load(vm: &mut Vm, library: &[u8]) -> Result<(), Failure> {
-    let program =
-        verify(decode(library).expect("the build made it")).expect("the build verified it");
-    vm.call(
-        |ctx| match ctx.load(program) {
-            Ok(_) => Err(ctx.tail_call_export(Program::ENTRY, &[])),
-            Err(refusal) => Err(ctx.halt(FailureKind::Limit, refusal.to_string())),
-        },
-        |_, _| (),
-    )
+    scripts::load_for(vm, program)
 }

@@ -1,4 +1,4 @@
-//! Switches, blocks, signals and trains, as `game/` sees them on the shared railway.
+//! Switches, blocks, signals and trains, as `scripts/game/` sees them on the shared railway.
 //!
 //! Observers hear of a script's own write before that write returns, so its events are given back
 //! to the caller. The events of any other change go to a new fiber.

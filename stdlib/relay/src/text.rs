@@ -1,13 +1,14 @@
 //! The text of a value, for `print`, interpolation, `+`, `join` and `asString`.
 //!
 //! A native cannot call an instance's own `asString`. So it leaves such an instance in its place
-//! among the pieces of text, and `core/text.relay` finishes the job.
+//! among the pieces of text, and `scripts/core/text.relay` finishes the job.
 
 use ahash::AHashSet;
 use railyard_relay::library::ARROW;
 use railyard_vm::{Ctx, Interrupt, Native, Outcome, TemplateKind, Value, ValueKind};
 
 use crate::arguments::{ANY_NUMBER, ONE, TWO, array, string};
+use crate::value::is_builtin;
 
 pub const NATIVES: &[Native] = &[
     Native::new("relay.global.print", ANY_NUMBER, print),
@@ -15,10 +16,8 @@ pub const NATIVES: &[Native] = &[
     Native::new("Value.asString", ONE, |ctx, args| {
         joined(ctx, args.iter().copied(), "", Floats::Plain)
     }),
-    Native::new("Instance.asString", ONE, |ctx, args| ctx.new_text(&opaque_text(ctx, args[0]))),
-    Native::new("relay.text.printedList", ONE, |ctx, args| {
-        let values = array(ctx, args[0])?;
-        joined(ctx, values.iter(), ", ", Floats::WithPoint)
+    Native::new("Instance.asString", ONE, |ctx, args| {
+        ctx.new_text(&plain_text(ctx, args[0], Floats::Plain))
     }),
 ];
 
@@ -28,6 +27,19 @@ pub const NATIVES: &[Native] = &[
 enum Floats {
     Plain,
     WithPoint,
+}
+
+impl Floats {
+    /// Appends the text of null, a Bool or a number, and says whether it was one of those.
+    fn write(self, value: Value, out: &mut String) -> bool {
+        let start = out.len();
+        let is_plain = value.write_plain(out);
+        let is_whole = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
+        if self == Floats::WithPoint && value.as_float().is_some() && is_whole(&out[start..]) {
+            *out += ".0";
+        }
+        is_plain
+    }
 }
 
 fn print<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
@@ -136,16 +148,7 @@ impl<'h> Writer<'h> {
         if let Some(text) = value.as_str() {
             return self.write(ctx, text).map(|()| None);
         }
-        let start = self.text.len();
-        if value.write_plain(&mut self.text) {
-            let is_whole =
-                |text: &str| text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
-            if self.floats == Floats::WithPoint
-                && value.as_float().is_some()
-                && is_whole(&self.text[start..])
-            {
-                self.text += ".0";
-            }
+        if self.floats.write(value, &mut self.text) {
             return Ok(None);
         }
         self.begin_object(ctx, value)
@@ -167,7 +170,7 @@ impl<'h> Writer<'h> {
                 self.pieces.push(value);
                 return Ok(None);
             } else {
-                return self.write(ctx, &opaque_text(ctx, value)).map(|()| None);
+                return self.write(ctx, &plain_text(ctx, value, self.floats)).map(|()| None);
             };
         ctx.pay_for_work(count)?;
         let (opener, closer) = brackets.split_at(1);
@@ -194,12 +197,20 @@ impl<'h> Writer<'h> {
     }
 }
 
-/// The text of what has no content to show, and no `asString` of its own.
-fn opaque_text<'h>(ctx: &Ctx<'h>, value: Value<'h>) -> String {
+/// The text of an object that is no collection, and has no `asString` of its own.
+fn plain_text<'h>(ctx: &Ctx<'h>, value: Value<'h>, floats: Floats) -> String {
     match (value.kind(), ctx.class_info(value)) {
         (ValueKind::Instance, Some(class)) if class.kind == TemplateKind::Enum => {
             let item = ctx.instance_field(value, "name").and_then(Value::as_str);
             format!("{}.{}", class.name, item.unwrap_or_default())
+        }
+        _ if is_builtin(ctx, value, "Vector3") => {
+            let coordinates = ["x", "y", "z"].map(|axis| {
+                let mut text = String::new();
+                floats.write(ctx.instance_field(value, axis).unwrap_or(Value::NULL), &mut text);
+                text
+            });
+            format!("({})", coordinates.join(", "))
         }
         (ValueKind::Instance, Some(class)) => format!("<{} instance>", class.name),
         (_, Some(class)) => match class.kind {

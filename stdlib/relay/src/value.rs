@@ -1,6 +1,6 @@
 //! What applies to values of several types: counts, conversions, calls and generators.
 
-use railyard_vm::{Ctx, Intrinsic, Native, Outcome, Value, ValueKind};
+use railyard_vm::{Ctx, Intrinsic, Native, Outcome, TemplateKind, Value, ValueKind};
 use smallvec::SmallVec;
 
 use crate::arguments::{self, ONE, ONE_OR_MORE, TWO, expected};
@@ -17,6 +17,9 @@ pub const NATIVES: &[Native] = &[
     Native::new("relay.value.toFloat", ONE, to_float).intrinsic(Intrinsic::ToFloat),
     Native::new("relay.value.describe", ONE, |ctx, args| ctx.new_text(&ctx.describe(args[0]))),
     Native::new("relay.value.expectCallable", ONE, expect_callable),
+    Native::new("relay.value.isRange", ONE, |ctx, args| {
+        Ok(Value::bool(is_builtin(ctx, args[0], "Range")))
+    }),
     Native::new("relay.value.apply", TWO, apply),
     Native::new("relay.global.pcall", ONE_OR_MORE, pcall),
     Native::new("Generator.get isDone", ONE, |ctx, args| {
@@ -26,6 +29,12 @@ pub const NATIVES: &[Native] = &[
         Ok(ctx.take_generator_result(args[0]).unwrap_or(Value::NULL))
     }),
 ];
+
+/// Whether `value` is an instance of this class of the library, which may not even be loaded.
+pub fn is_builtin<'h>(ctx: &Ctx<'h>, value: Value<'h>, class: &str) -> bool {
+    let info = ctx.class_info(value).filter(|_| value.kind() == ValueKind::Instance);
+    info.is_some_and(|info| info.kind == TemplateKind::Builtin && info.name == class)
+}
 
 fn count<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
     let count = (args[0].as_array().map(|array| array.len()))

@@ -1,9 +1,6 @@
-//! `json.load` reads from the folder of the script that imported `json`: its pack's root, or else
-//! its own folder. This numbers those roots, and embeds their files.
-//!
-//! Invariant: nothing is embedded from outside a root, with links followed.
+//! Numbers the [roots](crate::json) of `json.load`, and embeds their files.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 
 use ahash::{AHashSet, RandomState};
@@ -13,7 +10,8 @@ use railyard_ir::Value;
 use railyard_source::{Files, Session};
 
 use super::Lowerer;
-use crate::library::{JSON, json_path, json_resource};
+use crate::json::{file_inside, folder_resource, normal_path, resource_name};
+use crate::library::JSON;
 use crate::project::ScriptId;
 
 #[derive(Default)]
@@ -24,7 +22,7 @@ pub(super) struct JsonFiles<'a> {
 }
 
 struct Root {
-    is_pack: bool,
+    importer: ScriptId,
     loader: Option<GlobalId>,
 }
 
@@ -42,7 +40,7 @@ impl Lowerer<'_, '_> {
         let folder = script.pack.map_or(script.folder(), |pack| &self.project.packs[pack].root);
         let entry = self.json.roots.entry(folder.to_owned());
         let number = entry.index();
-        entry.or_insert(Root { is_pack: script.pack.is_some(), loader: None });
+        entry.or_insert(Root { importer, loader: None });
         number as u32
     }
 
@@ -64,20 +62,17 @@ impl Lowerer<'_, '_> {
 
     pub(super) fn embed_json(&mut self, session: &mut Session) {
         for (number, (folder, root)) in (0..).zip(&self.json.roots) {
-            let Ok(fence) = session.files.canonical(folder) else { continue };
-            let paths: BTreeSet<_> = match root.is_pack {
-                true => json_files_below(session.files, folder, &fence),
-                false => self.json.literals.iter().filter_map(|text| json_path(text)).collect(),
+            let importer = &self.project[root.importer];
+            let paths: BTreeSet<_> = if importer.pack.is_some() {
+                json_files_below(session.files, folder)
+            } else {
+                self.module.resources.push(folder_resource(number, importer.source));
+                self.json.literals.iter().filter_map(|text| normal_path(text)).collect()
             };
-            for relative in paths {
-                let path = folder.join(&relative);
-                let is_inside =
-                    session.files.canonical(&path).is_ok_and(|at| at.starts_with(&fence));
-                if is_inside
-                    && !session.files.is_folder(&path)
-                    && let Some(bytes) = session.read_bytes(&path, None)
-                {
-                    self.module.add_resource(&json_resource(number, &relative), bytes);
+            for path in paths {
+                let file = file_inside(session.files, folder, &path);
+                if let Some(bytes) = file.and_then(|file| session.read_bytes(&file, None)) {
+                    self.module.add_resource(&resource_name(number, &path), bytes);
                 }
             }
         }
@@ -85,13 +80,14 @@ impl Lowerer<'_, '_> {
 }
 
 /// Relative to `root`. Hidden folders are left out.
-fn json_files_below(files: &dyn Files, root: &Path, fence: &Path) -> BTreeSet<String> {
+fn json_files_below(files: &dyn Files, root: &Path) -> BTreeSet<String> {
+    let Ok(fence) = files.canonical(root) else { return BTreeSet::new() };
     let (mut found, mut seen) = (BTreeSet::new(), AHashSet::new());
-    let mut pending = std::collections::VecDeque::from([String::new()]);
+    let mut pending = VecDeque::from([String::new()]);
     while let Some(prefix) = pending.pop_front() {
         let folder = root.join(&prefix);
         // A link may lead out of the pack, or round in a circle.
-        if !files.canonical(&folder).is_ok_and(|at| at.starts_with(fence) && seen.insert(at)) {
+        if !files.canonical(&folder).is_ok_and(|at| at.starts_with(&fence) && seen.insert(at)) {
             continue;
         }
         for name in files.list(&folder).unwrap_or_default() {

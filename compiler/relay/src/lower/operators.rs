@@ -30,7 +30,10 @@ impl<'a> Lowerer<'a, '_> {
                 Operator::Range { is_inclusive } => {
                     let bounds = [left, self.right_operand(operation)];
                     let [start, end] = bounds.map(|bound| self.op(Op::Cast(Type::Int), &[bound]));
-                    self.call_import("relay.global.range", &[start, end, Value::bool(is_inclusive)])
+                    self.call_import(
+                        "relay.range.between",
+                        &[start, end, Value::bool(is_inclusive)],
+                    )
                 }
                 Operator::And | Operator::Or | Operator::Coalesce => {
                     return self.short_circuit(left, &rest[index..]);
