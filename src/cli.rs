@@ -3,6 +3,7 @@
 mod build;
 mod check;
 mod console;
+mod dry_run;
 mod inspect;
 mod new;
 mod run;
@@ -36,6 +37,7 @@ enum Command {
     Build(build::Build),
     Check(check::Check),
     Test(test::Test),
+    DryRun(dry_run::DryRun),
     New(new::New),
     Info(inspect::Info),
     Disasm(inspect::Disasm),
@@ -53,6 +55,7 @@ pub fn main() -> ExitCode {
         Command::Check(check) => check.run(message_format),
         Command::Build(build) => build.run(),
         Command::Test(test) => test.run(message_format),
+        Command::DryRun(dry_run) => dry_run.run(),
         Command::New(new) => new.run(),
         Command::Info(info) => info.run(),
         Command::Disasm(disasm) => disasm.run(),

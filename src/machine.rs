@@ -187,15 +187,7 @@ impl Machine {
 impl Setting {
     fn run(&self, part: usize) -> Run<'_> {
         let Self { options, cargo, files, tell, note, input } = self;
-        Run {
-            options,
-            cargo,
-            files,
-            tell,
-            note,
-            input,
-            is_entry: part == 0 && cargo.has_entry(),
-        }
+        Run { options, cargo, files, tell, note, input, is_entry: part == 0 && cargo.has_entry() }
     }
 }
 
