@@ -199,7 +199,20 @@ impl<'files> Compiler<'files> {
         let layout = layout.and_then(|file| {
             self.read_layout(file).map_err(|error| all.extend(error.problems)).ok()
         });
-        for script in self.scripts(path)? {
+        let mut scripts = self.scripts(path)?;
+        for language in LANGUAGES {
+            let Some(check) = language.check_together() else { continue };
+            let is_own = |script: &mut PathBuf| {
+                language_of(script).is_ok_and(|of| of.name() == language.name())
+            };
+            let own: Vec<_> = scripts.extract_if(.., is_own).collect();
+            if !own.is_empty() {
+                let mut session = self.session(goal, language, &include_folders);
+                check(&mut session, &own);
+                all.extend(Problem::locate(session.diagnostics, &session.sources));
+            }
+        }
+        for script in scripts {
             let language = language_of(&script)?;
             let mut session = self.session(goal, language, &include_folders);
             match &layout {

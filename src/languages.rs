@@ -40,6 +40,11 @@ pub(crate) trait Language: Sync {
         self.check(session, path);
     }
 
+    /// A way to check many files in one session, so that what they share is read once.
+    fn check_together(&self) -> Option<fn(&mut Session, &[PathBuf])> {
+        None
+    }
+
     /// Makes one module of `entry`, `sources`, `session.offered` and all that they use. Without an
     /// entry, `main` only sets things up. Gives `None` only after reporting an error.
     fn compile(

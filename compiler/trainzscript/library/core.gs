@@ -1,0 +1,109 @@
+// What the compiler's own code calls. src/library.rs explains the forms that start with '$'.
+
+static class $Compiler
+{
+  // The method 'void name(Message)' of a listener, as a value for CallHandler; or null.
+  native object FindHandler(object listener, string name);
+  native object CallHandler(object handler, object listener, Message message);
+  // A new instance of the Library class that an asset names, or null.
+  native object NewLibrary(int asset);
+  // A new instance of a script's class that a layout can attach, or null; and its asset.
+  native object NewScripted(string className);
+  native int AssetOfScripted(string className);
+};
+
+static class $Start
+{
+  Asset EntryAsset() { return $Assets.Numbered(0); }
+
+  // Makes the entry's instance the one that GetLibrary gives for its asset.
+  Asset Adopt(object instance)
+  {
+    Asset asset = $Assets.Numbered(0);
+    asset.$library = instance;
+    return asset;
+  }
+
+  void OpenRailway() { $Railway.Open(); }
+};
+
+static class $Core
+{
+  // Raises ER_NativeCallError.
+  native void Refuse(string reason);
+  native void Append(string text, string more);
+};
+
+static class $Threads
+{
+  // Only a game object can be sent messages.
+  int IdOf(object owner) { return $Ids.OrZero(owner); }
+
+  native object Owner();
+  native void ForbidBlocking();
+  native void AllowBlocking();
+};
+
+static class $Messages
+{
+  // A new copy of the message that the running handler or thread was given.
+  Message Current()
+  {
+    Message message = new Message();
+    message.major = $Messages.Major();
+    message.minor = $Messages.Minor();
+    message.src = $Messages.Source();
+    message.dst = $Messages.Destination();
+    message.paramSoup = $Messages.Params();
+    return message;
+  }
+
+  // Finishes a delivery that Send, or the clock, has begun.
+  void RunHandlers()
+  {
+    object handler;
+    while (handler = $Messages.NextHandler())
+      $Compiler.CallHandler(handler, $Messages.Listener(), $Messages.Current());
+  }
+
+  // The id 0 stands for null. Send gives whether there are handlers to run.
+  native bool Send(object src, int srcId, object dst, int dstId, string major, string minor, object params);
+  native void Post(object src, int srcId, object dst, int dstId, string major, string minor, object params, float seconds);
+  native void Clear(int dstId, string major, string minor);
+  native void AddHandler(object listener, int listenerId, int targetId, string major, string minor, string name, object handler);
+  native void Sniff(int listenerId, int targetId, string major, string minor, bool state);
+  native object NextHandler();
+  native object Listener();
+  native string Major();
+  native string Minor();
+  native object Source();
+  native object Destination();
+  native object Params();
+};
+
+static class $Objects
+{
+  native int NextId();
+  native string ClassName(object instance);
+  // Lets Find give the object, which keeps it alive for the rest of the run.
+  native void Register(object instance, int id);
+  native object Find(int id);
+  native string Name(int id);
+  native string DebugName(object instance, int id);
+};
+
+static class $Trace
+{
+  string Describe(object value)
+  {
+    if (!value)
+      return null;
+    if (value.isclass(GameObject))
+      return $Objects.DebugName(value, (cast<GameObject>value).$Id());
+    if (value.isclass(Asset))
+      return $Trace.Describe((cast<Asset>value).GetKUID());
+    if (value.isclass(KUID))
+      return (cast<KUID>value).GetLogString();
+    return $Objects.ClassName(value);
+  }
+};

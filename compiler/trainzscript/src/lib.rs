@@ -1,0 +1,62 @@
+//! The front end for TrainzScript, the scripting language of Trainz.
+//!
+//! [`lexer`] and [`parser`] make a [`tree`] of one file. [`load`] gathers files and assets,
+//! [`check`] turns their methods into [`typed`] bodies, and `lower` writes those that a run can
+//! reach as IR.
+
+pub mod check;
+pub mod lexer;
+mod library;
+pub mod load;
+mod lower;
+pub mod parser;
+pub mod tree;
+pub mod typed;
+
+use std::path::{Path, PathBuf};
+
+use bumpalo::Bump;
+use railyard_ir::Module;
+use railyard_source::{Goal, Session};
+
+use crate::check::Model;
+use crate::load::Project;
+
+/// Reports the problems of each file, taken as a program of its own with what it includes.
+pub fn check(session: &mut Session, paths: &[PathBuf]) {
+    let arena = Bump::new();
+    if session.goal == Goal::Syntax {
+        for path in paths {
+            let parsed = load::parse_file(&arena, session, path, None);
+            parsed
+                .into_iter()
+                .flat_map(|(.., problems)| problems)
+                .for_each(|it| session.report(it));
+        }
+        return;
+    }
+    let mut project = Project::new(&arena);
+    for path in paths {
+        project.add_root(session, path);
+    }
+    Model::check(&arena, session, project);
+}
+
+/// Makes a program that starts at `entry`, and that holds `others` too. Without an entry, it only
+/// sets things up. Gives nothing after reporting an error.
+pub fn compile(session: &mut Session, entry: Option<&Path>, others: &[PathBuf]) -> Option<Module> {
+    let arena = Bump::new();
+    let mut project = Project::new(&arena);
+    let entry = entry.and_then(|path| project.add_root(session, path));
+    for path in others {
+        project.add_root(session, path);
+    }
+    let offered = session.offered.clone();
+    let offered: Vec<_> = offered.iter().flat_map(|path| project.add_root(session, path)).collect();
+    project.add_dependencies(session);
+    let mut model = Model::check(&arena, session, project);
+    if model.session.has_errors() {
+        return None;
+    }
+    lower::lower(&mut model, entry, &offered)
+}
