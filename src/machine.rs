@@ -194,7 +194,8 @@ impl Setting {
 fn new_vm(options: &RunOptions, output: Box<dyn std::io::Write>) -> Vm {
     Vm::new(railyard_vm::Options {
         max_memory: options.max_memory,
-        max_steps: options.max_steps,
+        // Compiled code counts steps only under a limit.
+        max_steps: options.max_steps.or(options.stretches.then_some(u64::MAX / 4)),
         clock: options.vm_clock(),
         stress_collector: options.stress_collector,
         output,

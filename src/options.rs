@@ -26,6 +26,9 @@ pub struct RunOptions {
     /// Stop a script after this many calls and backward jumps
     #[arg(long, value_name = "N")]
     pub max_steps: Option<u64>,
+    /// Report the most steps that each TrainzScript thread takes without blocking
+    #[arg(long)]
+    pub stretches: bool,
     /// Collect garbage as often as is practical, to test Railyard itself
     #[arg(long, hide_short_help = true)]
     pub stress_collector: bool,
@@ -48,6 +51,7 @@ impl Default for RunOptions {
             keep_going: false,
             max_memory: parse_size(DEFAULT_MAX_MEMORY).expect("it is a size"),
             max_steps: None,
+            stretches: false,
             stress_collector: false,
             railway: RailwayOptions::default(),
             watch: WatchOptions::default(),

@@ -2,10 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use railyard_bytecode::Program;
 use railyard_ir::Module;
 use railyard_source::{Files, Session};
 
-use super::Language;
+use railyard_stdlib_trainzscript::{Settings, Stretch};
+use railyard_vm::Vm;
+
+use super::{Language, Run};
+use crate::{Error, Place, Problem};
 
 pub(super) struct TrainzScript;
 
@@ -38,4 +43,27 @@ impl Language for TrainzScript {
     fn entry_of_folder(&self, files: &dyn Files, folder: &Path) -> Option<PathBuf> {
         railyard_trainzscript::load::script_of_asset(files, folder)
     }
+
+    fn install(&self, vm: &mut Vm, run: &Run, _part: &Program) -> Result<(), Error> {
+        let settings = Settings {
+            traces: run.options.railway.trace,
+            measures_stretches: run.options.stretches,
+        };
+        vm.enter(|ctx| railyard_stdlib_trainzscript::install(ctx, settings));
+        Ok(())
+    }
+
+    fn finish(&self, vm: &mut Vm, run: &Run, _has_failed: bool) -> Result<(), Error> {
+        for stretch in vm.enter(railyard_stdlib_trainzscript::longest_stretches) {
+            (run.tell)(&describe(stretch, run));
+        }
+        Ok(())
+    }
+}
+
+fn describe(Stretch { name, steps, blocked_at }: Stretch, run: &Run) -> Problem {
+    let end = if blocked_at.is_some() { "it blocked here" } else { "the end" };
+    let place =
+        blocked_at.map(|(file, line, column)| Place::new(run.cargo.path_of(&file), line, column));
+    Problem::warning(format!("longest stretch of {name}: {steps} steps before {end}")).at(place)
 }

@@ -1,0 +1,61 @@
+//! The natives behind TrainzScript's built-in classes, which the compiler's `library/` declares.
+//!
+//! A string argument arrives as bytes, as a text constant or as null, and no native keeps it.
+//! Names and signatures are part of every stored program: add to them, and never change one.
+
+mod args;
+mod assets;
+mod host;
+mod ledger;
+mod messages;
+mod objects;
+mod sequences;
+mod soup;
+mod stretches;
+mod strings;
+mod threads;
+
+use railyard_vm::Ctx;
+
+pub use stretches::Stretch;
+
+/// What the user asked of a run.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Settings {
+    /// Prints each message and each recorded call.
+    pub traces: bool,
+    /// Keeps what [`longest_stretches`] reports. Compiled code counts steps only under a limit.
+    pub measures_stretches: bool,
+}
+
+pub fn install(ctx: &mut Ctx, settings: Settings) {
+    ctx.provide(settings);
+    if settings.measures_stretches {
+        stretches::start(ctx);
+    }
+    for natives in [
+        assets::NATIVES,
+        soup::NATIVES,
+        strings::NATIVES,
+        messages::NATIVES,
+        objects::NATIVES,
+        threads::NATIVES,
+        host::NATIVES,
+        sequences::NATIVES,
+    ] {
+        ctx.install(natives);
+    }
+}
+
+/// For each thread method, its longest run without blocking. The longest comes first.
+pub fn longest_stretches(ctx: &mut Ctx) -> Vec<Stretch> {
+    stretches::report(ctx)
+}
+
+/// A table of natives, each named `trainz.` and what is given.
+macro_rules! natives {
+    ($($name:literal $signature:literal => $run:expr,)*) => {
+        &[$(railyard_vm::Native::new(concat!("trainz.", $name), $signature, $run)),*]
+    };
+}
+use natives;

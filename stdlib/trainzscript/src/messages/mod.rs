@@ -1,0 +1,239 @@
+//! Messages: who wants them, and how they arrive.
+//!
+//! Every pattern names its major string in full, so handlers, sniffers and waits are filed under
+//! that, and then by object. A delivery touches only those that it concerns.
+
+mod handlers;
+mod posts;
+mod waits;
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use ahash::AHashMap;
+use railyard_vm::{Ctx, Interrupt, Native, Outcome, Root, Value};
+use smallvec::{SmallVec, smallvec};
+
+pub(crate) use handlers::Delivery;
+pub(crate) use posts::post;
+pub(crate) use waits::Listening;
+
+use crate::args::{Buffer, float, int, new_string, scanned};
+use crate::host::{is_tracing, trace, write_quoted};
+use crate::ledger::{Charge, Ledger};
+use crate::natives;
+use crate::objects::debug_name;
+use crate::threads::{delay, with_current};
+
+pub(crate) const NATIVES: &[Native] = natives![
+    "Messages.Send" "(any, int, any, int, any, any, any) -> bool" => |ctx, args| {
+        let message = Message::of_args(ctx, args)?;
+        let Some(delivery) = arrive(ctx, message)? else { return Ok(Value::bool(false)) };
+        with_current(ctx, |_, thread| {
+            thread.deliveries.push(delivery);
+            Ok(Value::bool(true))
+        })
+    },
+    "Messages.Post" "(any, int, any, int, any, any, any, single) -> null" => |ctx, args| {
+        let message = Message::of_args(ctx, args)?;
+        post(ctx, message, delay(float(args[7])));
+        Ok(Value::NULL)
+    },
+    "Messages.Clear" "(int, any, any) -> null" => posts::clear,
+    "Messages.AddHandler" "(any, int, int, any, any, any, any) -> null" => handlers::add,
+    "Messages.NextHandler" "() -> any" => handlers::next,
+    "Messages.Listener" "() -> any" => handlers::listener,
+    "Messages.Sniff" "(int, int, any, any, bool) -> null" => sniff,
+    "Messages.Major" "() -> bytes" => |ctx, _| read(ctx, |ctx, it| new_string(ctx, &it.major)),
+    "Messages.Minor" "() -> bytes" => |ctx, _| read(ctx, |ctx, it| new_string(ctx, &it.minor)),
+    "Messages.Source" "() -> any" => |ctx, _| read(ctx, |ctx, it| Ok(held(ctx, &it.src.object))),
+    "Messages.Destination" "() -> any" => |ctx, _| read(ctx, |ctx, it| Ok(held(ctx, &it.dst.object))),
+    "Messages.Params" "() -> any" => |ctx, _| read(ctx, |ctx, it| Ok(held(ctx, &it.params))),
+    "Waits.Enter" "(...) -> null" => waits::enter,
+    "Waits.Next" "() -> int" => waits::next,
+    "Waits.Leave" "() -> null" => waits::leave,
+];
+
+type Name = SmallVec<[u8; 16]>;
+
+pub(crate) struct Message {
+    major: Name,
+    minor: Name,
+    src: Party,
+    /// Nobody, for a broadcast.
+    dst: Party,
+    params: Option<Root>,
+    _charge: Charge,
+}
+
+struct Party {
+    object: Option<Root>,
+    id: i32,
+}
+
+struct Pattern {
+    major: Name,
+    minor: Name,
+}
+
+#[derive(Default)]
+struct Router {
+    topics: AHashMap<Name, Topic>,
+    handlers: handlers::Registry,
+    posts: posts::Posts,
+    /// Each `wait` of the program that a thread has entered, by the compiler's number for it.
+    sites: AHashMap<i32, waits::Site>,
+    ledger: Ledger,
+}
+
+/// All that is filed under one major string.
+#[derive(Default)]
+struct Topic {
+    /// By target.
+    handlers: AHashMap<i32, SmallVec<[Rc<handlers::Handler>; 1]>>,
+    /// The target, the sniffer and the minor string.
+    sniffers: BTreeMap<(i32, i32, Name), Charge>,
+    sites: Vec<i32>,
+}
+
+/// The ids of those who receive a message. A broadcast has no list.
+type Receivers = Option<SmallVec<[i32; 4]>>;
+
+fn router(ctx: &mut Ctx) -> Rc<RefCell<Router>> {
+    ctx.service_or_default()
+}
+
+impl Message {
+    /// `src` and `dst` are each an object and its id.
+    pub fn new<'h>(
+        ctx: &mut Ctx<'h>,
+        [src, dst]: [(Value<'h>, i32); 2],
+        [major, minor]: [Name; 2],
+        params: Value<'h>,
+    ) -> Result<Rc<Message>, Interrupt> {
+        let bytes = size_of::<Message>() + major.len() + minor.len();
+        let _charge = router(ctx).borrow().ledger.charge(ctx, bytes)?;
+        let mut root = |value: Value<'h>| (!value.is_null()).then(|| ctx.root(value));
+        let [src, dst] = [src, dst].map(|(object, id)| Party { object: root(object), id });
+        Ok(Rc::new(Message { major, minor, src, dst, params: root(params), _charge }))
+    }
+
+    fn of_args<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Result<Rc<Message>, Interrupt> {
+        let Pattern { major, minor } = Pattern::of(ctx, &args[4..])?;
+        let parties = [(args[0], int(args[1])), (args[2], int(args[3]))];
+        Message::new(ctx, parties, [major, minor], args[6])
+    }
+
+    fn trace(&self, ctx: &mut Ctx) -> Result<(), Interrupt> {
+        let mut line = Buffer::from_slice(b"message");
+        for party in [&self.src, &self.dst] {
+            line.push(b' ');
+            match &party.object {
+                Some(root) => {
+                    write_quoted(debug_name(ctx, root.get(ctx), party.id).as_bytes(), &mut line)
+                }
+                None => line.extend_from_slice(b"null"),
+            }
+        }
+        for name in [&self.major, &self.minor] {
+            line.push(b' ');
+            write_quoted(name, &mut line);
+        }
+        trace(ctx, &line)
+    }
+}
+
+impl Pattern {
+    /// `args` starts with the major and the minor string.
+    fn of<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Result<Pattern, Interrupt> {
+        let major = Name::from_slice(scanned(ctx, args[0])?);
+        Ok(Pattern { major, minor: Name::from_slice(scanned(ctx, args[1])?) })
+    }
+
+    fn matches(&self, message: &Message) -> bool {
+        self.major == message.major && accepts(&self.minor, message)
+    }
+
+    fn bytes(&self) -> usize {
+        size_of::<Topic>() + self.major.len() + self.minor.len()
+    }
+}
+
+/// An empty minor string matches any.
+fn accepts(minor: &Name, message: &Message) -> bool {
+    minor.is_empty() || *minor == message.minor
+}
+
+impl Topic {
+    fn receivers(&self, ctx: &mut Ctx, message: &Message) -> Result<Receivers, Interrupt> {
+        let Party { object: Some(_), id: dst } = message.dst else { return Ok(None) };
+        let mut receivers = smallvec![dst];
+        if !self.sniffers.is_empty() {
+            let sniffers =
+                self.sniffers.range((dst, i32::MIN, Name::new())..=(dst, i32::MAX, Name::new()));
+            ctx.pay_for_work(sniffers.clone().count())?;
+            let matching =
+                sniffers.filter(|((_, id, minor), _)| *id != dst && accepts(minor, message));
+            receivers.extend(matching.map(|((_, id, _), _)| *id));
+            receivers.dedup();
+        }
+        Ok(Some(receivers))
+    }
+}
+
+/// The entries of `by_object` that belong to the receivers, in no order.
+fn of_receivers<'a, T>(
+    by_object: &'a AHashMap<i32, T>,
+    receivers: &'a Receivers,
+) -> impl Iterator<Item = &'a T> {
+    let everybody = receivers.is_none().then(|| by_object.values());
+    let listed = receivers.iter().flatten().filter_map(|id| by_object.get(id));
+    everybody.into_iter().flatten().chain(listed)
+}
+
+/// Begins a delivery. If there are handlers to call first, the caller must see to the rest.
+fn arrive(ctx: &mut Ctx, message: Rc<Message>) -> Result<Option<Delivery>, Interrupt> {
+    if is_tracing(ctx) {
+        message.trace(ctx)?;
+    }
+    let router = router(ctx);
+    let router = router.borrow();
+    let Some(topic) = router.topics.get(&message.major) else { return Ok(None) };
+    let receivers = topic.receivers(ctx, &message)?;
+    let handlers = handlers::matching(ctx, topic, &message, &receivers)?;
+    if handlers.is_empty() {
+        return waits::hear(ctx, &router, topic, &message, &receivers).and(Ok(None));
+    }
+    Ok(Some(Delivery::new(message, receivers, handlers)))
+}
+
+fn sniff<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
+    let (router, pattern) = (router(ctx), Pattern::of(ctx, &args[2..])?);
+    let mut router = router.borrow_mut();
+    let charge = router.ledger.charge(ctx, pattern.bytes())?;
+    let key = (int(args[1]), int(args[0]), pattern.minor);
+    if args[4].is_truthy() {
+        router.topics.entry(pattern.major).or_default().sniffers.insert(key, charge);
+    } else if let Some(topic) = router.topics.get_mut(&pattern.major) {
+        topic.sniffers.remove(&key);
+        if topic.sniffers.is_empty() && topic.handlers.is_empty() && topic.sites.is_empty() {
+            router.topics.remove(&pattern.major);
+        }
+    }
+    Ok(Value::NULL)
+}
+
+/// Reads the message that the running handler or thread was given.
+fn read<'h>(
+    ctx: &mut Ctx<'h>,
+    part: impl FnOnce(&mut Ctx<'h>, &Message) -> Outcome<'h>,
+) -> Outcome<'h> {
+    with_current(ctx, |ctx, thread| {
+        thread.message.as_ref().map_or(Ok(Value::NULL), |it| part(ctx, it))
+    })
+}
+
+fn held<'h>(ctx: &Ctx<'h>, root: &Option<Root>) -> Value<'h> {
+    root.as_ref().map_or(Value::NULL, |root| root.get(ctx))
+}

@@ -1,0 +1,151 @@
+//! `wait` and `on`.
+//!
+//! Invariant: a thread is on the list of its innermost wait's site, under its owner, and on no
+//! other. A thread that failed in a wait stays listed, and is passed over.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use ahash::AHashMap;
+use railyard_vm::{Ctx, FiberId, Interrupt, Outcome, Value};
+use smallvec::SmallVec;
+
+use super::{Message, Pattern, Receivers, Router, Topic, of_receivers, router};
+use crate::args::int;
+use crate::ledger::Charge;
+use crate::stretches;
+use crate::threads::{Threads, current_fiber, with_current};
+
+/// One `wait` of the program.
+pub(super) struct Site {
+    patterns: Vec<Pattern>,
+    /// By owner, each with its age.
+    waiters: AHashMap<i32, SmallVec<[(u64, FiberId); 1]>>,
+}
+
+/// A thread's side of it.
+#[derive(Default)]
+pub(crate) struct Listening {
+    /// The waits that it is inside, innermost last.
+    sites: SmallVec<[i32; 2]>,
+    /// Where it is in the list that it is on.
+    place: usize,
+    is_blocked: bool,
+    /// What it heard while not blocked, each with the number of its pattern.
+    kept: VecDeque<(i32, Rc<Message>, Charge)>,
+}
+
+/// `args` is the site's number, and the two strings of each pattern.
+pub(super) fn enter<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
+    let Some((&number, names)) = args.split_first() else { return Ok(Value::NULL) };
+    let (router, number) = (router(ctx), int(number));
+    let mut router = router.borrow_mut();
+    if !router.sites.contains_key(&number) {
+        router.add_site(ctx, number, names)?;
+    }
+    router.move_current(ctx, |sites| sites.push(number))
+}
+
+pub(super) fn leave<'h>(ctx: &mut Ctx<'h>, _: &[Value<'h>]) -> Outcome<'h> {
+    router(ctx).borrow_mut().move_current(ctx, |sites| _ = sites.pop())
+}
+
+/// Gives the number of the pattern that the next message matches, once there is one.
+pub(super) fn next<'h>(ctx: &mut Ctx<'h>, _: &[Value<'h>]) -> Outcome<'h> {
+    with_current(ctx, |ctx, thread| {
+        thread.check_may_block(ctx, "wait")?;
+        if let Some((pattern, message, _)) = thread.listening.kept.pop_front() {
+            thread.message = Some(message);
+            return Ok(Value::int(pattern));
+        }
+        (thread.listening.is_blocked, thread.message) = (true, None);
+        stretches::note_block(ctx);
+        Err(ctx.suspend())
+    })
+}
+
+/// Gives a message to each thread that is listening for it, oldest first.
+pub(super) fn hear(
+    ctx: &mut Ctx,
+    router: &Router,
+    topic: &Topic,
+    message: &Rc<Message>,
+    receivers: &Receivers,
+) -> Result<(), Interrupt> {
+    let mut hearers = SmallVec::<[_; 4]>::new();
+    for site in topic.sites.iter().map(|number| &router.sites[number]) {
+        if let Some(pattern) = site.patterns.iter().position(|pattern| pattern.matches(message)) {
+            let waiters = of_receivers(&site.waiters, receivers).flatten();
+            hearers.extend(waiters.map(|&(age, fiber)| (age, fiber, pattern as i32)));
+        }
+    }
+    ctx.pay_for_work(topic.sites.len() + hearers.len())?;
+    hearers.retain(|&mut (_, fiber, _)| ctx.is_alive(fiber));
+    hearers.sort_unstable_by_key(|&(age, ..)| age);
+    let threads = ctx.service_or_default::<Threads>();
+    for (_, fiber, pattern) in hearers {
+        let mut thread = threads.of(fiber);
+        if std::mem::take(&mut thread.listening.is_blocked) {
+            thread.message = Some(message.clone());
+            ctx.wake(fiber, Value::int(pattern));
+        } else {
+            let charge = router.ledger.charge(ctx, 2 * size_of::<(i32, Rc<Message>, Charge)>())?;
+            thread.listening.kept.push_back((pattern, message.clone(), charge));
+        }
+    }
+    Ok(())
+}
+
+impl Router {
+    fn add_site<'h>(
+        &mut self,
+        ctx: &mut Ctx<'h>,
+        number: i32,
+        names: &[Value<'h>],
+    ) -> Result<(), Interrupt> {
+        let patterns: Vec<_> =
+            names.chunks_exact(2).map(|pair| Pattern::of(ctx, pair)).collect::<Result<_, _>>()?;
+        ctx.charge_memory(size_of::<Site>() + patterns.iter().map(Pattern::bytes).sum::<usize>())?;
+        for pattern in &patterns {
+            let sites = &mut self.topics.entry(pattern.major.clone()).or_default().sites;
+            if sites.last() != Some(&number) {
+                sites.push(number);
+            }
+        }
+        self.sites.insert(number, Site { patterns, waiters: AHashMap::new() });
+        Ok(())
+    }
+
+    /// Changes which waits the current thread is inside, and drops what it had kept.
+    fn move_current<'h>(
+        &mut self,
+        ctx: &mut Ctx<'h>,
+        change: impl FnOnce(&mut SmallVec<[i32; 2]>),
+    ) -> Outcome<'h> {
+        let (threads, fiber) = (ctx.service_or_default::<Threads>(), current_fiber(ctx)?);
+        let mut thread = threads.of(fiber);
+        let (owner, age, old_place) = (thread.owner_id, thread.serial, thread.listening.place);
+        let mut displaced = None;
+        if let Some(site) = thread.listening.sites.last().and_then(|it| self.sites.get_mut(it))
+            && let Some(waiters) = site.waiters.get_mut(&owner)
+        {
+            waiters.swap_remove(old_place);
+            displaced = waiters.get(old_place).map(|&(_, fiber)| fiber);
+            if waiters.is_empty() {
+                site.waiters.remove(&owner);
+            }
+        }
+        change(&mut thread.listening.sites);
+        thread.listening.kept.clear();
+        if let Some(site) = thread.listening.sites.last().and_then(|it| self.sites.get_mut(it)) {
+            let waiters = site.waiters.entry(owner).or_default();
+            thread.listening.place = waiters.len();
+            waiters.push((age, fiber));
+        }
+        drop(thread);
+        if let Some(displaced) = displaced.filter(|&fiber| ctx.is_alive(fiber)) {
+            threads.of(displaced).listening.place = old_place;
+        }
+        Ok(Value::NULL)
+    }
+}

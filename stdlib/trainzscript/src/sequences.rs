@@ -1,0 +1,96 @@
+//! The operators on strings and arrays that are not instructions: joining, comparing, slicing.
+
+use std::ops::Range;
+
+use railyard_trainz_formats::number::write_float;
+use railyard_vm::{Ctx, FaultKind, Interrupt, Native, Outcome, Value};
+use smallvec::SmallVec;
+
+use crate::args::{Buffer, clamp, copy_of, int, lossy, new_string, refuse, substring, text};
+use crate::natives;
+
+pub(crate) const NATIVES: &[Native] = natives![
+    "Core.Join" "(...) -> bytes" => join,
+    "Core.Equal" "(any, any) -> bool" => |ctx, args| {
+        let (a, b) = (text(ctx, args[0]), text(ctx, args[1]));
+        let (is_equal, work) = (a == b, if a.len() == b.len() { a.len() } else { 0 });
+        ctx.pay_for_bytes(work).map(|()| Value::bool(is_equal))
+    },
+    "Core.Order" "(any, any) -> int" => |ctx, args| {
+        let (a, b) = (text(ctx, args[0]), text(ctx, args[1]));
+        let (order, work) = (a.cmp(b), a.len().min(b.len()));
+        ctx.pay_for_bytes(work).map(|()| Value::int(order as i32))
+    },
+    "Core.Own" "(any) -> bytes" => |ctx, args| match args[0].as_str() {
+        Some(_) => copy_of(ctx, args[0]),
+        None => Ok(args[0]),
+    },
+    "Core.Substring" "(any, int, int) -> bytes" => |ctx, args| {
+        let range = bounds(ctx, args, text(ctx, args[0]).len())?;
+        substring(ctx, args[0], range)
+    },
+    "Core.Slice" "(any, int, int) -> any" => |ctx, args| {
+        let list = args[0].as_list().ok_or_else(|| null_slice(ctx))?;
+        let range = bounds(ctx, args, list.len())?;
+        Ok(list.slice(ctx, range)?.value())
+    },
+    "Core.Splice" "(any, int, int, any) -> null" => splice,
+    "Core.Append" "(any, any) -> null" => |ctx, args| {
+        splice(ctx, &[args[0], Value::int(i32::MAX), Value::int(i32::MAX), args[1]])
+    },
+    "Core.Refuse" "(any) -> null" => |ctx, args| Err(refuse(ctx, lossy(ctx, args[0]))),
+];
+
+fn join<'h>(ctx: &mut Ctx<'h>, parts: &[Value<'h>]) -> Outcome<'h> {
+    let length: usize = parts.iter().map(|&part| text(ctx, part).len()).sum();
+    let mut joined = Buffer::new();
+    if length > joined.inline_size() {
+        ctx.check_memory(length)?;
+        joined.reserve_exact(length + 16 * parts.len());
+    }
+    parts.iter().for_each(|&part| write_text(ctx, part, &mut joined));
+    new_string(ctx, &joined)
+}
+
+/// Appends the text of a string, an int, a float or a bool.
+#[inline]
+pub(crate) fn write_text<'h>(ctx: &Ctx<'h>, value: Value<'h>, out: &mut Buffer) {
+    if let Some(int) = value.as_int() {
+        out.extend_from_slice(itoa::Buffer::new().format(int).as_bytes());
+    } else if let Some(float) = value.as_single() {
+        write_float(out, float);
+    } else if let Some(bool) = value.as_bool() {
+        out.extend_from_slice(if bool { b"true" } else { b"false" });
+    } else {
+        out.extend_from_slice(text(ctx, value));
+    }
+}
+
+fn splice<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
+    // The replacement is read first, since it may be the subject itself.
+    if let Some(list) = args[0].as_list() {
+        let range = bounds(ctx, args, list.len())?;
+        let elements: SmallVec<[_; 8]> =
+            args[3].as_list().iter().flat_map(|it| it.iter()).collect();
+        list.splice(ctx, range, &elements)?;
+    } else {
+        let string = args[0].as_bytes().ok_or_else(|| null_slice(ctx))?;
+        let range = bounds(ctx, args, string.len())?;
+        let content = Buffer::from_slice(text(ctx, args[3]));
+        string.splice(ctx, range, &content)?;
+    }
+    Ok(Value::NULL)
+}
+
+/// `args` starts with the subject, from and to.
+fn bounds(ctx: &mut Ctx, args: &[Value], length: usize) -> Result<Range<usize>, Interrupt> {
+    if args[0].is_null() {
+        return Err(null_slice(ctx));
+    }
+    Ok(clamp(int(args[1]).into(), int(args[2]).into(), length))
+}
+
+#[cold]
+fn null_slice(ctx: &mut Ctx) -> Interrupt {
+    ctx.fault(FaultKind::NullReference, "cannot slice or copy null")
+}

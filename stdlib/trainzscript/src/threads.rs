@@ -1,0 +1,118 @@
+//! Threads, and what the library keeps for each fiber.
+
+use std::cell::{RefCell, RefMut};
+use std::rc::Rc;
+
+use railyard_vm::{Ctx, FiberId, Interrupt, Native, Outcome, Root, Value};
+
+use crate::args::{float, int, refuse};
+use crate::messages::{Delivery, Listening, Message};
+use crate::{natives, stretches};
+
+pub(crate) const NATIVES: &[Native] = natives![
+    "Threads.Start" "(...) -> null" => start,
+    "Threads.Owner" "() -> any" => |ctx, _| {
+        with_current(ctx, |ctx, thread| Ok(thread.owner.as_ref().map_or(Value::NULL, |it| it.get(ctx))))
+    },
+    "Threads.ForbidBlocking" "() -> null" => |ctx, _| count_bars(ctx, 1),
+    "Threads.AllowBlocking" "() -> null" => |ctx, _| count_bars(ctx, -1),
+    "GameObject.Sleep" "(single) -> null" => |ctx, args| {
+        with_current(ctx, |ctx, thread| thread.check_may_block(ctx, "Sleep"))?;
+        stretches::note_block(ctx);
+        Err(ctx.sleep(delay(float(args[0]))))
+    },
+];
+
+/// Indexed by fiber. A record outlives its fiber until the number is used again.
+#[derive(Default)]
+pub(crate) struct Threads {
+    records: RefCell<Vec<Option<Thread>>>,
+    started: std::cell::Cell<u64>,
+}
+
+/// Any fiber that calls the library has one, whoever started it.
+pub(crate) struct Thread {
+    pub fiber: FiberId,
+    /// Orders threads by age.
+    pub serial: u64,
+    owner: Option<Root>,
+    pub owner_id: i32,
+    /// How many calls of `Init` and initial values are under way.
+    bars: u32,
+    /// The messages whose handlers are being called, innermost last.
+    pub deliveries: Vec<Delivery>,
+    pub listening: Listening,
+    /// What the running handler, or the latest `on`, was given.
+    pub message: Option<Rc<Message>>,
+}
+
+impl Threads {
+    pub fn of(&self, fiber: FiberId) -> RefMut<'_, Thread> {
+        RefMut::map(self.records.borrow_mut(), |records| {
+            if records.len() <= fiber.index() {
+                records.resize_with(fiber.index() + 1, || None);
+            }
+            let record = &mut records[fiber.index()];
+            record.take_if(|thread| thread.fiber != fiber);
+            record.get_or_insert_with(|| {
+                let serial = self.started.replace(self.started.get() + 1);
+                let (owner, owner_id, bars, deliveries, listening, message) = Default::default();
+                Thread { fiber, serial, owner, owner_id, bars, deliveries, listening, message }
+            })
+        })
+    }
+}
+
+impl Thread {
+    pub fn check_may_block(&self, ctx: &mut Ctx, what: &str) -> Result<(), Interrupt> {
+        let place = match (self.bars, self.deliveries.len()) {
+            (0, 0) => return Ok(()),
+            (_, 0) => "Init or an initial value",
+            _ => "a message handler",
+        };
+        Err(ctx.error(format!(
+            "ER_ThreadError: {what} cannot block under {place}; start a thread for it"
+        )))
+    }
+}
+
+pub(crate) fn current_fiber(ctx: &mut Ctx) -> Result<FiberId, Interrupt> {
+    ctx.current_fiber().ok_or_else(|| refuse(ctx, "no script is running"))
+}
+
+pub(crate) fn with_current<'h, T>(
+    ctx: &mut Ctx<'h>,
+    work: impl FnOnce(&mut Ctx<'h>, &mut Thread) -> Result<T, Interrupt>,
+) -> Result<T, Interrupt> {
+    let (threads, fiber) = (ctx.service_or_default::<Threads>(), current_fiber(ctx)?);
+    work(ctx, &mut threads.of(fiber))
+}
+
+/// `args` is the body, the owner's id, the owner and the other arguments.
+fn start<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
+    let &[body, owner_id, owner, ..] = args else {
+        return Err(refuse(ctx, "a thread needs an owner"));
+    };
+    let (threads, fiber) = (ctx.service_or_default::<Threads>(), ctx.spawn(body, &args[2..])?);
+    if fiber.index() >= threads.records.borrow().len() {
+        ctx.charge_memory(size_of::<Thread>())?;
+    }
+    let mut thread = threads.of(fiber);
+    (thread.owner, thread.owner_id) = (Some(ctx.root(owner)), int(owner_id));
+    stretches::watch(ctx, fiber, |ctx| {
+        format!("thread {}", ctx.function_name(body).unwrap_or_default())
+    });
+    Ok(Value::NULL)
+}
+
+fn count_bars<'h>(ctx: &mut Ctx<'h>, change: i32) -> Outcome<'h> {
+    with_current(ctx, |_, thread| {
+        thread.bars = thread.bars.saturating_add_signed(change);
+        Ok(Value::NULL)
+    })
+}
+
+/// In whole milliseconds. The least delay stands for the game's next frame.
+pub(crate) fn delay(seconds: f32) -> u64 {
+    ((f64::from(seconds) * 1000.0).round() as u64).max(1)
+}
