@@ -161,6 +161,9 @@ impl Machine {
     /// Every step is taken, whatever failed before it. The first failure gives the kind.
     fn conclude(&mut self, mut outcome: Result<(), Error>) -> Result<(), Error> {
         let Some(railway) = self.railway.take() else { return outcome };
+        if outcome.is_err() {
+            railway.stop_real_trains();
+        }
         for (index, language) in self.languages.iter().enumerate() {
             let finished =
                 language.finish(&mut self.vm, &self.setting.run(index), outcome.is_err());

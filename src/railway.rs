@@ -1,6 +1,7 @@
 //! The railway that a run drives.
 
 mod guard;
+mod real;
 mod station;
 
 use std::path::{Path, PathBuf};
@@ -10,13 +11,12 @@ use railyard_layout::{
     Action, Layout, Millis, Railway, RailwayService, Scenario, ServiceOptions, Write,
 };
 use railyard_source::{Goal, Session};
-use railyard_stations::{Host, Stations};
 use railyard_vm::Vm;
 
 use crate::host::{MakeDriver, Tell};
 use crate::program::Cargo;
 use crate::{Error, Files, MemoryFiles, Place, Problem};
-use guard::Guard;
+use real::Real;
 pub use station::StationCommand;
 
 /// Which railway a run drives, and how.
@@ -53,7 +53,7 @@ pub(crate) struct Plan {
 /// A railway that a machine is driving.
 pub(crate) struct Attached {
     service: Rc<RailwayService>,
-    real: Option<(Stations, Guard)>,
+    real: Option<Real>,
 }
 
 impl RailwayOptions {
@@ -118,36 +118,17 @@ impl Plan {
         driver: Option<MakeDriver>,
     ) -> Result<Attached, Error> {
         let Self { layout, scenario, options } = self;
-        let warn = {
-            let tell = tell.clone();
-            move |warning: &str| tell(&Problem::warning(warning))
-        };
         let service_options = ServiceOptions {
             traces: options.trace,
             is_connected: options.connect,
             has_scenario: scenario.is_some(),
-            warn: Box::new(warn.clone()),
+            warn: warner(&tell),
         };
         let scenario = scenario.unwrap_or_default();
         let (railway, real) = if options.connect {
-            let events = vm.enter(|ctx| ctx.event_sender());
-            let waker = events.clone();
-            let host = Host {
-                wake: Box::new(move || _ = waker.send(guard::poll)),
-                warn: Box::new(warn),
-                folder: options
-                    .layout
-                    .as_deref()
-                    .and_then(Path::parent)
-                    .map(Path::to_owned)
-                    .unwrap_or_default(),
-            };
-            let (stations, mut connection) = Stations::open(&layout, host);
-            let mut guard = Guard::over(stations.safety(), tell)?;
-            connection.prepare(&layout, &stations.safety()).map_err(Error::failed)?;
-            guard.watch(events);
-            vm.enter(|ctx| ctx.await_events(true));
-            (Railway::new(layout, scenario, Box::new(connection)), Some((stations, guard)))
+            let folder = options.layout.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
+            let (real, connection) = Real::connect(&layout, folder, vm, tell)?;
+            (Railway::new(layout, scenario, Box::new(connection)), Some(real))
         } else if let Some(make_driver) = driver {
             let driver = make_driver(&layout);
             (Railway::new(layout, scenario, driver), None)
@@ -159,21 +140,22 @@ impl Plan {
     }
 }
 
+fn warner(tell: &Tell) -> Box<dyn Fn(&str) + Send + Sync> {
+    let tell = tell.clone();
+    Box::new(move |warning| tell(&Problem::warning(warning)))
+}
+
 impl Attached {
+    /// Stops real trains now, ahead of whatever else a failed run has to do.
+    pub fn stop_real_trains(&self) {
+        self.real.iter().for_each(Real::stop);
+    }
+
     /// Stops whatever should not go on running, and waits for the stations to confirm it.
     pub fn finish(self, vm: &mut Vm, failed: bool) -> Result<(), Error> {
         let traced =
             vm.enter(|ctx| self.service.finish(ctx, failed).map_err(|it| ctx.failure(it).message));
-        let closed = self.real.map_or(Ok(()), |(stations, mut guard)| {
-            guard.stop_watching();
-            let safety = stations.safety();
-            stations.close(!failed && traced.is_ok())?;
-            if safety.is_tripped() && !failed {
-                Err("the run was interrupted".to_owned())
-            } else {
-                Ok(())
-            }
-        });
+        let closed = self.real.map_or(Ok(()), |real| real.close(!failed && traced.is_ok()));
         closed.and(traced).map_err(Error::failed)
     }
 }

@@ -97,6 +97,11 @@ impl RailwayService {
         self.subscribers.replace(subscribers.into());
     }
 
+    /// Whether a change could set a script going.
+    pub fn has_audience(&self) -> bool {
+        self.subscribers.borrow().iter().any(|&(turn, _)| turn != Turn::Recorders)
+    }
+
     /// Makes one change, traces it and tells the subscribers. A refusal is raised as an error.
     pub fn change<T>(
         &self,

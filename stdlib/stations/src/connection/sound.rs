@@ -2,7 +2,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 
 /// Names another player, which gets the file as its only argument.
@@ -29,26 +29,32 @@ impl Sounds {
             ));
         }
         let (folder, file) = (self.folder.clone(), file.to_owned());
+        // Started here, so that a run which ends with a sound still plays it.
+        let mut player = match start(&folder.join(&file)) {
+            Ok(player) => player,
+            Err(cause) => return warn(format!("cannot play '{file}': {cause}")),
+        };
         std::thread::spawn(move || {
-            if let Err(cause) = play_to_the_end(&folder.join(&file)) {
-                warn(format!("cannot play '{file}': {cause}"));
+            if !player.wait().is_ok_and(|status| status.success()) {
+                warn(format!("the player could not play '{file}'"));
             }
+            drop(folder);
         });
     }
 }
 
-fn play_to_the_end(file: &Path) -> io::Result<()> {
+fn start(file: &Path) -> io::Result<Child> {
     file.metadata()?;
     // No shell sees the name, and an absolute path cannot pass for an option.
     let mut player = player(&std::path::absolute(file)?);
-    let name = player.get_program().display().to_string();
-    match player.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status() {
-        Ok(status) if status.success() => Ok(()),
-        Ok(status) => Err(io::Error::other(format!("'{name}' ended with {status}"))),
-        Err(error) => Err(io::Error::other(format!(
-            "'{name}' did not start ({error}); {PLAYER} can name another player"
-        ))),
-    }
+    player.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map_err(
+        |cause| {
+            let name = player.get_program().display();
+            io::Error::other(format!(
+                "'{name}' did not start ({cause}); {PLAYER} can name another player"
+            ))
+        },
+    )
 }
 
 fn player(file: &Path) -> Command {

@@ -93,6 +93,13 @@ impl Stations {
         self.safety.clone()
     }
 
+    /// Stops all trains, after the commands that have been sent so far. It does not wait.
+    pub fn stop(&self) {
+        for inbox in &self.inboxes {
+            inbox.send(Letter::Stop).ok();
+        }
+    }
+
     /// Waits for every link to end: for queued accessories if all `went_well`, and for a lost
     /// station to be reached or given up. Gives the first failure of a link.
     pub fn close(mut self, went_well: bool) -> Result<(), String> {
