@@ -42,7 +42,7 @@ impl Language for Syntrax {
     }
 
     fn install(&self, vm: &mut Vm, run: &Run, _: &Program) -> Result<(), Error> {
-        let setup = run.options.syntrax.setup(run.files)?;
+        let setup = run.options.syntrax.setup(&**run.files)?;
         vm.enter(|ctx| railyard_stdlib_syntrax::install(ctx, setup, compile_fragment));
         Ok(())
     }
