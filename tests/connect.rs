@@ -135,9 +135,11 @@ fn relay_sets_a_turnout_and_hears_a_feedback() {
     let script = r#"import sim
 from railroader import world
 world.track.setSwitchThrown("Points", true)
-func hear(occupied):
-    if occupied:
+func hear(occupied) {
+    if occupied {
         print("heard")
+    }
+}
 sim.observe("block", "Siding", hear)
 "#;
     sets_a_turnout_and_hears_a_feedback("main.relay", script);
