@@ -36,9 +36,7 @@ pub fn check(session: &mut Session, paths: &[PathBuf]) {
         return;
     }
     let mut project = Project::new(&arena);
-    for path in paths {
-        project.add_root(session, path);
-    }
+    project.add_roots(session, paths);
     Model::check(&arena, session, project);
 }
 

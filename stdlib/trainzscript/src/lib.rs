@@ -5,10 +5,12 @@
 
 mod args;
 mod assets;
+mod foreign;
 mod host;
 mod ledger;
 mod messages;
 mod objects;
+mod railway;
 mod sequences;
 mod soup;
 mod stretches;
@@ -34,7 +36,9 @@ pub fn install(ctx: &mut Ctx, settings: Settings) {
         stretches::start(ctx);
     }
     for natives in [
-        assets::NATIVES,
+        foreign::NATIVES,
+railway::NATIVES,
+assets::NATIVES,
         soup::NATIVES,
         strings::NATIVES,
         messages::NATIVES,

@@ -27,6 +27,8 @@ pub struct Project<'a> {
     folders: Folders,
     by_path: AHashMap<PathBuf, Option<FileId>>,
     asset_by_folder: AHashMap<PathBuf, AssetId>,
+    /// The files that are checked together, by lower-case name.
+    companions: AHashMap<String, Vec<PathBuf>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -79,7 +81,18 @@ impl<'a> Project<'a> {
             folders: Folders::default(),
             by_path: AHashMap::new(),
             asset_by_folder: AHashMap::new(),
+companions: AHashMap::new(),
         }
+    }
+
+    /// Loads each file as a program of its own. A repository often keeps shared scripts where
+    /// only its packaging puts them together, so here these files can also include each other.
+    pub fn add_roots(&mut self, session: &mut Session, paths: &[PathBuf]) {
+        for path in paths {
+            let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+            self.companions.entry(name).or_default().push(path.clone());
+        }
+        paths.iter().for_each(|path| _ = self.add_root(session, path));
     }
 
     /// Loads a file as a program of its own, with all that it includes.
@@ -187,13 +200,13 @@ impl<'a> Project<'a> {
         let mut find = |name: &str| {
             folders.iter().find_map(|folder| self.folders.find(session.files, folder, name))
         };
-        let found = find(&name).or_else(|| {
-            let is_game_file = self.library.has_game_file(&name);
-            if is_game_file { None } else { find(&format!("{name}e")) }
-        });
-        match found {
+        let found = match find(&name) {
+            None if self.library.has_game_file(&name) => return Ok(None),
+            // Loading an encrypted file says what is wrong with it.
+            found => found.or_else(|| find(&format!("{name}e"))),
+        };
+        match found.or_else(|| self.companion(session, &name, folders[0], include.span)) {
             Some(path) => self.load(session, &path, Some(include.span)).map(Some).ok_or(Missing),
-            None if self.library.has_game_file(&name) => Ok(None),
             None => {
                 let message = format!("cannot find the included file '{name}'");
                 let problem = Diagnostic::error(include.span, message)
@@ -203,6 +216,16 @@ impl<'a> Project<'a> {
                 Err(Missing)
             }
         }
+    }
+
+    /// Of several, the one nearest to `folder`.
+    fn companion(&self, session: &mut Session, name: &str, folder: &Path, at: Span) -> Option<PathBuf> {
+        let nearness = |path: &&PathBuf| path.iter().zip(folder).take_while(|(a, b)| a == b).count();
+        let path = self.companions.get(&name.to_lowercase())?.iter().rev().max_by_key(nearness)?;
+        let message = format!("'{name}' is not where 'include' looks, but is among the files being checked");
+        let help = format!("to run this script, add -I \"{}\"", folder_of(path).display());
+        session.report(Diagnostic::warning(at, message).help(help));
+        Some(path.clone())
     }
 
     fn load(&mut self, session: &mut Session, path: &Path, at: Option<Span>) -> Option<FileId> {

@@ -138,7 +138,7 @@ impl Lowering<'_, '_, '_, '_> {
 impl Writer<'_, '_, '_, '_, '_> {
     fn entry(&mut self, entry: &Entry) {
         if let Some((class, Start::Main { main, keep_asset })) = entry.start {
-            let instance = self.first_instance(class);
+            let instance = self.instance_of(class);
             if let Some(keep_asset) = keep_asset {
                 let asset = self.call_library("$Start", "EntryAsset", &[]);
                 self.call(Function::Method(keep_asset), &[instance, asset]);
@@ -149,7 +149,7 @@ impl Writer<'_, '_, '_, '_, '_> {
             self.call_library("$Start", "OpenRailway", &[]);
         }
         if let Some((class, Start::Asset { init })) = entry.start {
-            let instance = self.first_instance(class);
+            let instance = self.instance_of(class);
             let asset = self.call_library("$Start", "Adopt", &[instance]);
             self.native("Threads.ForbidBlocking", &[], code::Type::Null, &[]);
             self.call(Function::Method(init), &[instance, asset]);
@@ -157,7 +157,8 @@ impl Writer<'_, '_, '_, '_, '_> {
         }
     }
 
-    fn first_instance(&mut self, class: ClassId) -> Value {
+    /// A new instance, unless the class is static.
+    pub fn instance_of(&mut self, class: ClassId) -> Value {
         self.f.set_span(self.to.model[class].tree.name.span);
         if self.to.model[class].is(Modifier::Static) {
             self.call(Function::Instance(class), &[])

@@ -5,6 +5,7 @@
 
 mod entry;
 mod expressions;
+mod foreign;
 mod functions;
 mod intrinsics;
 mod reach;
@@ -31,9 +32,10 @@ const FAULT_LABELS: [(FaultKind, &str); 4] = [
 pub(crate) fn lower(
     model: &mut Model,
     entry: Option<FileId>,
-    _offered: &[FileId],
+    offered: &[FileId],
 ) -> Option<Module> {
     let mut reach = Reach::default();
+    let offers = foreign::offers(model, offered, &mut reach);
     let entry = Entry::plan(model, entry, &mut reach)?;
     let (module, classes, fields, slots, functions, pending) = Default::default();
     let mut lowering = Lowering {
@@ -48,6 +50,7 @@ pub(crate) fn lower(
         wait_sites: 0,
     };
     lowering.write_entry(&entry);
+    offers.iter().for_each(|offer| lowering.write_offer(offer));
     while let Some((function, id)) = lowering.pending.pop() {
         lowering.write(function, id);
     }
@@ -72,7 +75,7 @@ enum Function {
     Method(MethodId),
     /// Gives a new instance its initial values.
     Initializer(ClassId),
-    /// Gives the instance of a static class.
+    /// Gives the instance of a static class, or the one that other languages share.
     Instance(ClassId),
 }
 
