@@ -35,7 +35,7 @@ impl<'a> Checker<'_, 'a, '_, '_> {
             return self.after(operands, missing);
         };
         self.check_call(name, method, &candidates);
-        if name.text == "AddHandler" && !self.model.is_users(self.model[method].origin) {
+        if name.text == "AddHandler" && self.model[self.model[method].class].name() == "GameObject" {
             self.check_handler(class, operands[operands.len() - 1]);
         }
         if let Some(at) = instance_use {
@@ -86,7 +86,7 @@ impl<'a> Checker<'_, 'a, '_, '_> {
 
     fn check_handler(&mut self, class: ClassId, name: Expr<'a>) {
         let Some(Literal::String(bytes)) = name.constant() else { return };
-        if !self.model.wants_warnings(self.origin) {
+        if bytes.is_empty() || !self.model.wants_warnings(self.origin) {
             return;
         }
         let text = String::from_utf8_lossy(bytes);

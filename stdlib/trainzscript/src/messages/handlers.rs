@@ -59,6 +59,10 @@ impl Delivery {
 /// `args` is the listener, its id, the target's id, the pattern, the method's name and the method.
 pub(super) fn add<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
     let (listener, target, name, method) = (args[0], int(args[2]), args[5], args[6]);
+    // Real scripts name no method, to quiet the game's log of messages that nobody handles.
+    if text(ctx, name).is_empty() {
+        return Ok(Value::NULL);
+    }
     if method.is_null() {
         let reason =
             format!("there is no method 'void {}(Message)' to be a handler", lossy(ctx, name));
