@@ -47,7 +47,10 @@ fn take_array<'h>(ctx: &mut Ctx<'h>, value: Value<'h>, base: &str) -> Outcome<'h
 }
 
 fn mismatch<'h>(ctx: &mut Ctx<'h>, value: Value<'h>, ty: &str) -> Outcome<'h> {
-    Err(refuse(ctx, format!("expected '{ty}' from the other language, but got {}", ctx.describe(value))))
+    Err(refuse(
+        ctx,
+        format!("expected '{ty}' from the other language, but got {}", ctx.describe(value)),
+    ))
 }
 
 /// Converts a result. Bytes that are not UTF-8 become replacement characters.

@@ -37,8 +37,8 @@ pub fn install(ctx: &mut Ctx, settings: Settings) {
     }
     for natives in [
         foreign::NATIVES,
-railway::NATIVES,
-assets::NATIVES,
+        railway::NATIVES,
+        assets::NATIVES,
         soup::NATIVES,
         strings::NATIVES,
         messages::NATIVES,

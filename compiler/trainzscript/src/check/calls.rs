@@ -35,7 +35,8 @@ impl<'a> Checker<'_, 'a, '_, '_> {
             return self.after(operands, missing);
         };
         self.check_call(name, method, &candidates);
-        if name.text == "AddHandler" && self.model[self.model[method].class].name() == "GameObject" {
+        if name.text == "AddHandler" && self.model[self.model[method].class].name() == "GameObject"
+        {
             self.check_handler(class, operands[operands.len() - 1]);
         }
         if let Some(at) = instance_use {

@@ -81,7 +81,7 @@ impl<'a> Project<'a> {
             folders: Folders::default(),
             by_path: AHashMap::new(),
             asset_by_folder: AHashMap::new(),
-companions: AHashMap::new(),
+            companions: AHashMap::new(),
         }
     }
 
@@ -219,10 +219,18 @@ companions: AHashMap::new(),
     }
 
     /// Of several, the one nearest to `folder`.
-    fn companion(&self, session: &mut Session, name: &str, folder: &Path, at: Span) -> Option<PathBuf> {
-        let nearness = |path: &&PathBuf| path.iter().zip(folder).take_while(|(a, b)| a == b).count();
+    fn companion(
+        &self,
+        session: &mut Session,
+        name: &str,
+        folder: &Path,
+        at: Span,
+    ) -> Option<PathBuf> {
+        let nearness =
+            |path: &&PathBuf| path.iter().zip(folder).take_while(|(a, b)| a == b).count();
         let path = self.companions.get(&name.to_lowercase())?.iter().rev().max_by_key(nearness)?;
-        let message = format!("'{name}' is not where 'include' looks, but is among the files being checked");
+        let message =
+            format!("'{name}' is not where 'include' looks, but is among the files being checked");
         let help = format!("to run this script, add -I \"{}\"", folder_of(path).display());
         session.report(Diagnostic::warning(at, message).help(help));
         Some(path.clone())

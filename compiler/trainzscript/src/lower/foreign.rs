@@ -28,7 +28,8 @@ pub(super) struct Offer {
 pub(super) fn offers(model: &mut Model, files: &[FileId], reach: &mut Reach) -> Vec<Offer> {
     let mut offers = Vec::new();
     for class in (0..model.classes.len() as u32).map(ClassId) {
-        let Some(&file) = files.iter().find(|&&file| model[class].origin == Origin::File(file)) else {
+        let Some(&file) = files.iter().find(|&&file| model[class].origin == Origin::File(file))
+        else {
             continue;
         };
         let mut names = AHashSet::new();
@@ -55,17 +56,23 @@ impl<'l, 'a, 'session, 'files> Lowering<'l, 'a, 'session, 'files> {
                 let instance = writer.call(Function::Instance(class), &[]);
                 writer.call_across(method, instance, args)
             });
-            self.export_value(offer.file, &full_name, |writer| writer.f.op(Op::NewClosure(on_shared), &[]));
+            self.export_value(offer.file, &full_name, |writer| {
+                writer.f.op(Op::NewClosure(on_shared), &[])
+            });
             let on_own = self.dynamic_function(&full_name, count + 1, |writer, args| {
                 let (field, id) = (writer.to.module.string(INSTANCE), writer.to.class(class));
                 let held = writer.f.op(Op::GetMember(field), &args[..1]);
                 let instance = writer.f.op(Op::AsObject(id), &[held]);
                 writer.call_across(method, instance, &args[1..])
             });
-            members.push(Member { name: self.module.string(member), kind: MemberKind::Method(on_own) });
+            members.push(Member {
+                name: self.module.string(member),
+                kind: MemberKind::Method(on_own),
+            });
         }
         let init = self.dynamic_function(name, 1, |writer, args| {
-            let (wrapper, instance) = (writer.f.op(Op::Instantiate, args), writer.instance_of(class));
+            let (wrapper, instance) =
+                (writer.f.op(Op::Instantiate, args), writer.instance_of(class));
             let field = writer.to.module.string(INSTANCE);
             writer.f.op(Op::InitMember(field), &[wrapper, instance]);
             wrapper
@@ -97,7 +104,12 @@ impl<'l, 'a, 'session, 'files> Lowering<'l, 'a, 'session, 'files> {
     }
 
     /// Exports a function that gives the same value each time.
-    fn export_value(&mut self, file: FileId, member: &str, make: impl FnOnce(&mut Writer) -> Value) {
+    fn export_value(
+        &mut self,
+        file: FileId,
+        member: &str,
+        make: impl FnOnce(&mut Writer) -> Value,
+    ) {
         let name = foreign_name(&self.model.project.files[file.0].path, member);
         let global = self.module.add_global(&name, true);
         let getter = self.dynamic_function(&name, 0, |writer, _| {
@@ -115,7 +127,8 @@ impl Writer<'_, '_, '_, '_, '_> {
     fn call_across(&mut self, method: MethodId, instance: Value, given: &[Value]) -> Value {
         let mut args = vec![instance];
         for (&arg, &param) in given.iter().zip(self.to.model[method].params) {
-            let (spelled, ty) = (self.to.module.text(&self.to.model.spell(param)), self.to.ty(param));
+            let (spelled, ty) =
+                (self.to.module.text(&self.to.model.spell(param)), self.to.ty(param));
             let converted = self.native("Foreign.Take", &[Any, Text], Any, &[arg, spelled]);
             args.push(self.f.op(Op::Cast(ty), &[converted]));
         }

@@ -78,7 +78,8 @@ pub(super) fn throw<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
         let mut positions = junction.aspects.iter().map(|aspect| aspect.position);
         let position = positions.find(|&it| direction_of(junction, it) == int(args[1]))?;
         let moves = position != state.position;
-        (!moves || state.locked_by.is_none()).then(|| moves.then_some(Write::Position(id, position)))
+        (!moves || state.locked_by.is_none())
+            .then(|| moves.then_some(Write::Position(id, position)))
     });
     if let Some(Some(write)) = wanted.clone() {
         Track::of(ctx).service.change(ctx, |railway| railway.write(write))?;

@@ -19,8 +19,10 @@ pub(super) fn announce(ctx: &mut Ctx, change: &Change) -> Result<(), Interrupt> 
     for Announcement { from, to, names } in announcements {
         let id_of = |place| track.ids.borrow().get(&track.number(place)).copied();
         let Some(to) = id_of(to) else { continue };
-        let parties = [from.and_then(id_of).unwrap_or(0), to].map(|id| (objects::find(ctx, id), id));
-        let message = Message::new(ctx, parties, names.map(|name| name.as_bytes().into()), Value::NULL)?;
+        let parties =
+            [from.and_then(id_of).unwrap_or(0), to].map(|id| (objects::find(ctx, id), id));
+        let message =
+            Message::new(ctx, parties, names.map(|name| name.as_bytes().into()), Value::NULL)?;
         post(ctx, message, 1);
     }
     Ok(())
@@ -35,7 +37,9 @@ fn announcements(railway: &Railway, change: &Change) -> Vec<Announcement> {
     };
     for event in &change.events {
         all.extend(match (event.kind, event.object.id(), event.object.id()) {
-            (EventKind::FeedbackOccupied, Some(id), _) => Some(at_trigger(id, event.train, "Enter")),
+            (EventKind::FeedbackOccupied, Some(id), _) => {
+                Some(at_trigger(id, event.train, "Enter"))
+            }
             (EventKind::FeedbackFree, Some(id), _) => Some(at_trigger(id, event.train, "Leave")),
             (EventKind::AccessoryChanged, _, Some(id)) => {
                 let to = Place::accessory(&railway.layout, id);
@@ -49,11 +53,14 @@ fn announcements(railway: &Railway, change: &Change) -> Vec<Announcement> {
             _ => None,
         });
     }
-    let new_speeds = change.properties.iter().filter(|(_, property)| *property == Property::TrainSpeed);
+    let new_speeds =
+        change.properties.iter().filter(|(_, property)| *property == Property::TrainSpeed);
     for train in new_speeds.filter_map(|(object, _)| object.id::<TrainId>()) {
-        let blocks = railway.trains[train].blocks().filter(|_| railway.locomotive_of(train).step == 0);
+        let blocks =
+            railway.trains[train].blocks().filter(|_| railway.locomotive_of(train).step == 0);
         let sections = blocks.flat_map(|block| &railway.layout.blocks[block].sections);
-        let covered = sections.filter(|section| railway.feedbacks[section.feedback].train == Some(train));
+        let covered =
+            sections.filter(|section| railway.feedbacks[section.feedback].train == Some(train));
         all.extend(covered.map(|section| at_trigger(section.feedback, Some(train), "Stopped")));
     }
     all

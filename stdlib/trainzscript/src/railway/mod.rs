@@ -95,11 +95,14 @@ impl Track {
 
     fn new(service: Rc<RailwayService>, railway: &Railway) -> Track {
         let layout = &railway.layout;
-        let mut places: Vec<_> = layout.accessories.ids().map(|id| Place::accessory(layout, id)).collect();
+        let mut places: Vec<_> =
+            layout.accessories.ids().map(|id| Place::accessory(layout, id)).collect();
         places.extend(layout.feedbacks.ids().map(Place::Trigger));
         for train in layout.trains.ids() {
             places.push(Place::Train(train));
-            places.extend((0..vehicle_lengths(layout, train).count()).map(|at| Place::Vehicle(train, at)));
+            places.extend(
+                (0..vehicle_lengths(layout, train).count()).map(|at| Place::Vehicle(train, at)),
+            );
         }
         let mut by_name = AHashMap::new();
         for (place, number) in places.iter().zip(1..) {
@@ -170,7 +173,11 @@ fn vehicle_lengths(layout: &Layout, train: TrainId) -> impl Iterator<Item = u32>
     [layout.locomotives[train.locomotive].length].into_iter().chain(wagons)
 }
 
-fn inspect<T>(ctx: &mut Ctx, number: Value, read: impl FnOnce(&Railway, Place) -> Option<T>) -> Option<T> {
+fn inspect<T>(
+    ctx: &mut Ctx,
+    number: Value,
+    read: impl FnOnce(&Railway, Place) -> Option<T>,
+) -> Option<T> {
     let track = Track::of(ctx);
     read(&track.service.railway(ctx), track.place(number)?)
 }
@@ -180,7 +187,8 @@ fn metres<'h>(millimetres: i64) -> Value<'h> {
 }
 
 fn properties<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
-    let given = inspect(ctx, args[0], |railway, place| Some(place.label(railway).properties.clone()));
+    let given =
+        inspect(ctx, args[0], |railway, place| Some(place.label(railway).properties.clone()));
     let table = Table::new(ctx)?;
     for (name, value) in given.unwrap_or_default() {
         let tag = match value {
@@ -203,7 +211,11 @@ fn refuse_class<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
             true => format!("that does not inherit from {needed}"),
             false => format!("the script has no class of that name that inherits from {needed}"),
         };
-        Some(format!("the layout gives '{}' the class '{}', but {lack}", label.name, label.class.as_ref()?))
+        Some(format!(
+            "the layout gives '{}' the class '{}', but {lack}",
+            label.name,
+            label.class.as_ref()?
+        ))
     });
     Err(refuse(ctx, reason.unwrap_or_default()))
 }

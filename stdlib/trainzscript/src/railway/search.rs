@@ -102,7 +102,9 @@ pub(super) fn next<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
 }
 
 pub(super) fn distance<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
-    Ok(metres(Cursor::read(ctx, args[0]).map_or(0, |cursor| cursor.travelled + cursor.spot.0.max(0))))
+    Ok(metres(
+        Cursor::read(ctx, args[0]).map_or(0, |cursor| cursor.travelled + cursor.spot.0.max(0)),
+    ))
 }
 
 pub(super) fn is_facing<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
@@ -110,16 +112,23 @@ pub(super) fn is_facing<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h
 }
 
 /// From a place that is on no track, the cursor is an empty list.
-fn begin<'h>(ctx: &mut Ctx<'h>, number: Value, start: impl FnOnce(&View, Place) -> Option<Cursor>) -> Outcome<'h> {
+fn begin<'h>(
+    ctx: &mut Ctx<'h>,
+    number: Value,
+    start: impl FnOnce(&View, Place) -> Option<Cursor>,
+) -> Outcome<'h> {
     let (track, list) = (Track::of(ctx), ctx.new_list(Element::Int, 0)?);
     let railway = track.service.railway(ctx);
-    let cursor = track.place(number).and_then(|place| start(&View { track: &track, railway: &railway }, place));
+    let cursor = track
+        .place(number)
+        .and_then(|place| start(&View { track: &track, railway: &railway }, place));
     cursor.map_or(Ok(()), |cursor| cursor.write(ctx, list)).and(Ok(list.value()))
 }
 
 impl Cursor {
     fn new(block: BlockId, direction: Direction, spot: Spot, link: Option<LinkId>) -> Self {
-        let (travelled, (blocks_entered, is_facing, has_ended)) = (-spot.0.max(0), Default::default());
+        let (travelled, (blocks_entered, is_facing, has_ended)) =
+            (-spot.0.max(0), Default::default());
         Self { block, direction, spot, link, travelled, blocks_entered, is_facing, has_ended }
     }
 
@@ -152,7 +161,8 @@ impl Cursor {
             self.is_facing.into(),
             self.has_ended.into(),
         ];
-        let ints = words.map(|word| Value::int(word.clamp(i32::MIN.into(), i32::MAX.into()) as i32));
+        let ints =
+            words.map(|word| Value::int(word.clamp(i32::MIN.into(), i32::MAX.into()) as i32));
         list.splice(ctx, 0..list.len(), &ints)
     }
 }
@@ -172,9 +182,13 @@ impl View<'_> {
             let Cursor { block, direction, .. } = *cursor;
             let links = layout.blocks[block].links_at(direction);
             let open = cursor.link.or_else(|| self.first_lying_right(links));
-            let on_link = open.or(links.first().copied()).map(|link| self.on_link(link, direction, open.is_some()));
+            let on_link = open
+                .or(links.first().copied())
+                .map(|link| self.on_link(link, direction, open.is_some()));
             let ahead = self.inside(block, direction).chain(on_link.into_iter().flatten());
-            if let Some((place, spot, is_facing)) = ahead.filter(|met| met.1 > cursor.spot).min_by_key(|met| met.1) {
+            if let Some((place, spot, is_facing)) =
+                ahead.filter(|met| met.1 > cursor.spot).min_by_key(|met| met.1)
+            {
                 (cursor.spot, cursor.is_facing) = (spot, is_facing);
                 return Some(place);
             }
@@ -182,7 +196,8 @@ impl View<'_> {
             // On a loop, one lap has shown all that there is.
             match open.filter(|_| cursor.blocks_entered < layout.blocks.len()) {
                 Some(link) => {
-                    (cursor.block, cursor.spot, cursor.link) = (layout.links[link].beyond(direction), BEFORE_ALL, None);
+                    (cursor.block, cursor.spot, cursor.link) =
+                        (layout.links[link].beyond(direction), BEFORE_ALL, None);
                     cursor.travelled += length;
                     cursor.blocks_entered += 1;
                 }
@@ -199,12 +214,16 @@ impl View<'_> {
             (Place::Trigger(section.feedback), middle, direction == Direction::Forward)
         });
         let train = self.railway.blocks[block].train.into_iter();
-        let vehicles = train.flat_map(move |train| self.vehicles(train)).filter(move |it| it.1 == block);
+        let vehicles =
+            train.flat_map(move |train| self.vehicles(train)).filter(move |it| it.1 == block);
         let vehicles = vehicles.map(move |(place, _, offset, faces)| {
-            let offset = if direction == Direction::Forward { offset } else { self.length(block) - offset };
+            let offset =
+                if direction == Direction::Forward { offset } else { self.length(block) - offset };
             (place, offset, faces == direction)
         });
-        let ranked = |(place, offset, is_facing)| (place, (offset, -i64::from(self.track.number(place))), is_facing);
+        let ranked = |(place, offset, is_facing)| {
+            (place, (offset, -i64::from(self.track.number(place))), is_facing)
+        };
         triggers.chain(vehicles).map(ranked)
     }
 
@@ -215,9 +234,14 @@ impl View<'_> {
         vehicle_lengths(&railway.layout, train).enumerate().filter_map(move |(index, length)| {
             let middle = from_front + i64::from(length) / 2;
             from_front += i64::from(length);
-            let behind_head = if runs_forward(railway, train) { middle } else { i64::from(whole.length) - middle };
+            let behind_head = if runs_forward(railway, train) {
+                middle
+            } else {
+                i64::from(whole.length) - middle
+            };
             let mut blocks = railway.trains[train].blocks();
-            let (mut block, mut offset) = (blocks.next()?, railway.head(train) as i64 - behind_head);
+            let (mut block, mut offset) =
+                (blocks.next()?, railway.head(train) as i64 - behind_head);
             while offset < 0 {
                 block = blocks.next()?;
                 offset += self.length(block);
@@ -226,7 +250,12 @@ impl View<'_> {
                 offset = self.length(block) - offset;
             }
             let (place, front) = (Place::Vehicle(train, index), whole.first_direction);
-            Some((place, block, offset, if place.is_flipped(railway) { front.opposite() } else { front }))
+            Some((
+                place,
+                block,
+                offset,
+                if place.is_flipped(railway) { front.opposite() } else { front },
+            ))
         })
     }
 
@@ -240,18 +269,23 @@ impl View<'_> {
         let faces = |junction| self.track.links.facing(layout, junction) == direction;
         let junctions = junctions.into_iter().map(|junction| Some((junction, faces(junction))));
         let near = link.guard(direction).map(|signal| (signal, true));
-        let far = link.guard(direction.opposite()).filter(|_| is_open).map(|signal| (signal, false));
+        let far =
+            link.guard(direction.opposite()).filter(|_| is_open).map(|signal| (signal, false));
         let end = self.length(link.beyond(direction.opposite()));
         let ranked = [near].into_iter().chain(junctions).chain([far]).zip(NEAR_SIGNAL..);
         ranked
-            .filter_map(|(it, rank)| it.map(|(id, is_facing)| (Place::accessory(layout, id), (end, rank), is_facing)))
+            .filter_map(|(it, rank)| {
+                it.map(|(id, is_facing)| (Place::accessory(layout, id), (end, rank), is_facing))
+            })
             .collect()
     }
 
     fn at_signal(&self, signal: AccessoryId, forward: bool) -> Option<Cursor> {
         let links = self.track.links.of(signal);
-        let link = &self.railway.layout.links[self.first_lying_right(links).or(links.first().copied())?];
-        let guarded = DIRECTIONS.into_iter().find(|&direction| link.guard(direction) == Some(signal))?;
+        let link =
+            &self.railway.layout.links[self.first_lying_right(links).or(links.first().copied())?];
+        let guarded =
+            DIRECTIONS.into_iter().find(|&direction| link.guard(direction) == Some(signal))?;
         let block = link.beyond(guarded.opposite());
         Some(match forward {
             true => Cursor::new(block, guarded, (self.length(block), NEAR_SIGNAL), None),
@@ -265,16 +299,25 @@ impl View<'_> {
         let junction = &layout.accessories[id];
         let leg = leg.unwrap_or(direction_of(junction, self.railway.accessories[id].position));
         let is_on_leg = |link: &LinkId| {
-            layout.links[*link].set.iter().any(|&(it, lie)| it == id && direction_of(junction, lie) == leg)
+            layout.links[*link]
+                .set
+                .iter()
+                .any(|&(it, lie)| it == id && direction_of(junction, lie) == leg)
         };
         let on_leg: Vec<_> = links.iter().copied().filter(is_on_leg).collect();
         let backstop = links.first().filter(|_| !forward);
         let link = self.first_lying_right(&on_leg).or(on_leg.first().or(backstop).copied())?;
         let facing = self.track.links.facing(layout, id);
         let direction = if forward { facing } else { facing.opposite() };
-        let is_itself = |met: &&Met| met.0 == Place::accessory(layout, id) && met.1.1 >= FIRST_JUNCTION;
+        let is_itself =
+            |met: &&Met| met.0 == Place::accessory(layout, id) && met.1.1 >= FIRST_JUNCTION;
         let spot = self.on_link(link, direction, true).iter().find(is_itself)?.1;
-        Some(Cursor::new(layout.links[link].beyond(direction.opposite()), direction, spot, Some(link)))
+        Some(Cursor::new(
+            layout.links[link].beyond(direction.opposite()),
+            direction,
+            spot,
+            Some(link),
+        ))
     }
 
     fn within_block(&self, place: Place, forward: bool) -> Option<Cursor> {
