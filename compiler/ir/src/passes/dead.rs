@@ -42,6 +42,14 @@ fn find_needed(body: &Body, globals: &KnownGlobals) -> Vec<bool> {
     let mut pending: Vec<Value> = Vec::with_capacity(body.values.len());
     pending.extend(effects.map(|inst| Value::from(inst.result)));
     pending.extend(body.blocks.iter().map(|block| block.end.operand));
+    // `all = [all]` in a loop must reach the memory limit, even if nothing reads the chain.
+    let passed_on = body.blocks.iter().flat_map(|block| &block.end.edges).flat_map(|e| &e.args);
+    pending.extend(passed_on.filter(
+        |value| match value.id().and_then(|id| definitions[id.index()]) {
+            Some(Definition::Result(block, at)) => holds_operands(&body[block].insts[at as usize]),
+            _ => false,
+        },
+    ));
 
     let mut is_needed = vec![false; body.values.len()];
     while let Some(value) = pending.pop() {
@@ -59,6 +67,11 @@ fn find_needed(body: &Body, globals: &KnownGlobals) -> Vec<bool> {
         }
     }
     is_needed
+}
+
+fn holds_operands(inst: &Inst) -> bool {
+    matches!(inst.op, Op::NewArray | Op::NewCell | Op::NewClosure(_) | Op::NewGenerator(_))
+        && !inst.args.is_empty()
 }
 
 fn has_effect(inst: &Inst, globals: &KnownGlobals) -> bool {
