@@ -1,5 +1,6 @@
 //! The commands, and how their failures become messages and exit statuses.
 
+mod bench;
 mod build;
 mod check;
 mod console;
@@ -38,6 +39,7 @@ enum Command {
     Check(check::Check),
     Test(test::Test),
     DryRun(dry_run::DryRun),
+    Bench(bench::Bench),
     New(new::New),
     Info(inspect::Info),
     Disasm(inspect::Disasm),
@@ -56,6 +58,7 @@ pub fn main() -> ExitCode {
         Command::Build(build) => build.run(),
         Command::Test(test) => test.run(message_format),
         Command::DryRun(dry_run) => dry_run.run(),
+        Command::Bench(bench) => bench.run(),
         Command::New(new) => new.run(),
         Command::Info(info) => info.run(),
         Command::Disasm(disasm) => disasm.run(),

@@ -30,6 +30,7 @@ pub struct Compiler<'files> {
     layout: Option<PathBuf>,
     is_for_arming: bool,
     log_statements: bool,
+    passes: Passes,
 }
 
 impl<'files> Compiler<'files> {
@@ -41,6 +42,7 @@ impl<'files> Compiler<'files> {
             layout: None,
             is_for_arming: false,
             log_statements: false,
+            passes: Passes::On,
         }
     }
 
@@ -77,6 +79,12 @@ impl<'files> Compiler<'files> {
         Self { log_statements, ..self }
     }
 
+    /// Whether to fold constants and drop dead code, as is the default. Coverage wants every line.
+    #[must_use]
+    pub fn optimise(self, is_wanted: bool) -> Self {
+        Self { passes: if is_wanted { Passes::On } else { Passes::Off }, ..self }
+    }
+
     /// Reads a `.rbc` file, or else builds `path`.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Program, Error> {
         let path = path.as_ref();
@@ -98,7 +106,7 @@ impl<'files> Compiler<'files> {
     pub fn ir(&self, path: impl AsRef<Path>) -> Result<String, Error> {
         let project = self.project(&[path])?;
         let print = |Part { module, session }| {
-            railyard_ir::print(module, &session.sources, Passes::On)
+            railyard_ir::print(module, &session.sources, self.passes)
                 .map_err(|found| refusal(found, &session.sources))
         };
         on_deep_stack(|| link::lower(self, &project)?.into_iter().map(print).collect())
@@ -154,7 +162,7 @@ impl<'files> Compiler<'files> {
         };
         let mut parts = Vec::new();
         for Part { module, session } in link::lower(self, project)? {
-            let mut part = railyard_ir::compile(module, &session.sources, Passes::On)
+            let mut part = railyard_ir::compile(module, &session.sources, self.passes)
                 .map_err(|found| refusal(found, &session.sources))?;
             for (file, (_, source)) in part.sources.iter_mut().zip(session.sources.iter()) {
                 file.path = name_of(&source.path);

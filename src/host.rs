@@ -1,11 +1,20 @@
 //! What a machine is given of the world outside.
 
+mod callback;
+mod module;
+mod object;
+
+use std::cell::RefCell;
 use std::io::{self, BufRead, BufReader, Write};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use railyard_layout::{Driver, Layout};
 
+pub use self::callback::{Arguments, Function, Method, Reply, Wait};
+use self::module::{Callback, Item};
+pub(crate) use self::module::{NEXT, install, install_next};
+pub use self::object::Object;
 use crate::{Disk, Files, MessageFormat, Problem};
 
 /// Shows a problem to the user at once. Any thread may call it.
@@ -27,6 +36,7 @@ pub struct Host {
     pub(crate) input: Input,
     pub(crate) files: Rc<dyn Files>,
     pub(crate) driver: Option<MakeDriver>,
+    pub(crate) items: Vec<(String, Item)>,
 }
 
 impl Default for Host {
@@ -41,11 +51,27 @@ impl Default for Host {
             input: Rc::new(|| Box::new(BufReader::new(io::stdin()))),
             files: Rc::new(Disk),
             driver: None,
+            items: Vec::new(),
         }
     }
 }
 
 impl Host {
+    /// Lets Relay say `from host import NAME`, and RailScript `CALL "host.NAME"`.
+    #[must_use]
+    pub fn function<Params, F: Function<Params>>(mut self, name: &str, function: F) -> Self {
+        let callback = Callback::new(F::ARITY, move |ctx, args| function.call(ctx, args));
+        self.items.push((name.to_owned(), Item::Function(callback)));
+        self
+    }
+
+    /// Lets Relay say `from host import NAME`.
+    #[must_use]
+    pub fn object<State>(mut self, name: &str, object: Object<State>) -> Self {
+        self.items.push((name.to_owned(), Item::Object(object.members)));
+        self
+    }
+
     /// Where scripts print. It is flushed before a real wait, and when the run ends.
     #[must_use]
     pub fn output(self, output: impl Write + 'static) -> Self {
@@ -126,5 +152,26 @@ impl Write for TappedOutput {
 
     fn flush(&mut self) -> io::Result<()> {
         self.output.flush()
+    }
+}
+
+/// An output that keeps what scripts print. Its clones share one buffer.
+#[derive(Clone, Default)]
+pub struct Capture(Rc<RefCell<Vec<u8>>>);
+
+impl Capture {
+    /// All that was printed since the last time. Bytes that are not UTF-8 are replaced.
+    pub fn take(&self) -> String {
+        String::from_utf8_lossy(&self.0.take()).into_owned()
+    }
+}
+
+impl Write for Capture {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.borrow_mut().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }

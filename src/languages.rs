@@ -11,7 +11,7 @@ use std::rc::Rc;
 use railyard_bytecode::Program;
 use railyard_ir::Module;
 use railyard_layout::Layout;
-use railyard_source::{Diagnostic, Files, Session};
+use railyard_source::{Files, Session};
 use railyard_vm::Vm;
 
 use crate::host::{Input, Note, Tell};
@@ -31,9 +31,7 @@ pub(crate) trait Language: Sync {
     fn extensions(&self) -> &'static [&'static str];
 
     /// Reports the problems of one file, as far as `session.goal` asks: `Syntax` or `Check`.
-    fn check(&self, session: &mut Session, _path: &Path) {
-        session.report(Diagnostic::error(None, format!("{} has no front end", self.name())));
-    }
+    fn check(&self, session: &mut Session, path: &Path);
 
     /// As [`check`](Self::check), and reports each object that the file names but `layout` lacks.
     fn check_against(&self, session: &mut Session, path: &Path, _layout: &Layout) {
@@ -50,12 +48,9 @@ pub(crate) trait Language: Sync {
     fn compile(
         &self,
         session: &mut Session,
-        _entry: Option<&Path>,
-        _sources: &[PathBuf],
-    ) -> Option<Module> {
-        session.report(Diagnostic::error(None, format!("{} has no front end", self.name())));
-        None
-    }
+        entry: Option<&Path>,
+        sources: &[PathBuf],
+    ) -> Option<Module>;
 
     /// The script that the language's own conventions start in a folder without a manifest.
     fn entry_of_folder(&self, _files: &dyn Files, _folder: &Path) -> Option<PathBuf> {
@@ -68,9 +63,7 @@ pub(crate) trait Language: Sync {
     }
 
     /// Gives the machine what `part` imports. The part is loaded next.
-    fn install(&self, _vm: &mut Vm, _run: &Run, _part: &Program) -> Result<(), Error> {
-        Ok(())
-    }
+    fn install(&self, vm: &mut Vm, run: &Run, part: &Program) -> Result<(), Error>;
 
     /// Called when every part is loaded and the railway attached, before any `main` is queued.
     fn start(&self, _vm: &mut Vm, _run: &Run) -> Result<(), Error> {
@@ -94,7 +87,6 @@ pub(crate) trait Language: Sync {
 }
 
 /// What a language knows of the run that it takes part in.
-#[allow(dead_code)]
 pub(crate) struct Run<'a> {
     pub options: &'a RunOptions,
     /// Turns the machine's failures and file names into what the user is shown.

@@ -12,13 +12,14 @@ mod problem;
 mod program;
 mod railway;
 mod report;
+mod value;
 
 pub use compiler::{Compiler, MANIFEST};
 pub use disk::{Disk, write_atomically};
 pub use error::{Error, ErrorKind};
-pub use host::Host;
+pub use host::{Arguments, Capture, Function, Host, Method, Object, Reply, Wait};
 pub use languages::syntrax::SyntraxOptions;
-pub use machine::Machine;
+pub use machine::{Machine, Usage};
 pub use monitor::{MonitorForm, WatchOptions};
 pub use options::{Clock, Jit, RunOptions};
 pub use problem::{Frame, Label, MessageFormat, Place, Problem};
@@ -26,6 +27,7 @@ pub use program::{Attachment, PartSummary, Program};
 pub use railway::{RailwayOptions, StationCommand};
 pub use railyard_bytecode::DebugTables;
 pub use railyard_layout as layout;
-pub use railyard_source::{Files, MemoryFiles, Severity};
+pub use railyard_source::{Files, MemoryFiles, Severity, decode_text};
 /// The values in [`SyntraxOptions`], and the track builder for use without a machine.
 pub use railyard_stdlib_syntrax as syntrax;
+pub use value::{FromScript, Handle, IntoScript, Value};

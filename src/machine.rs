@@ -1,18 +1,23 @@
 //! A program, loaded and running.
 
 mod bundle;
+mod calls;
+mod coverage;
 
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
+use railyard_bytecode::Verified;
 use railyard_vm::{Ctx, Failure, FailureKind, Interrupt, Root, Vm};
 
+use self::coverage::Counters;
 use crate::compiler::on_deep_stack;
-use crate::host::{Input, Note, Tell};
+use crate::host::{self, Input, Note, Tell};
 use crate::languages::{self, Language, Run};
 use crate::monitor::Monitor;
 use crate::program::Cargo;
-use crate::railway::Attached;
+use crate::railway::{Attached, Plan};
 use crate::report::Report;
 use crate::{Error, ErrorKind, Files, Host, Problem, Program, RunOptions};
 
@@ -28,8 +33,23 @@ pub struct Machine {
     report: Option<Report>,
     /// The earlier of `until` and the scenario's end.
     end: Option<u64>,
+    /// The clock counts whole milliseconds, and a frame seldom is a whole number of them.
+    advanced_to: Duration,
     /// Whether an error was told and passed over, under `keep_going`.
     has_failed: bool,
+    has_started: bool,
+}
+
+/// What a machine has used so far.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Usage {
+    /// Calls and backward jumps. Compiled code counts them only under a limit.
+    pub steps: u64,
+    /// All that the heap has handed out.
+    pub allocated_bytes: u64,
+    /// What counts against the limit now, garbage included.
+    pub memory_in_use: usize,
 }
 
 /// What stays the same through a run.
@@ -41,6 +61,8 @@ struct Setting {
     note: Note,
     input: Input,
 }
+
+type Loaded = (Vec<&'static dyn Language>, Vec<Root>);
 
 impl Machine {
     /// Loads `program`. None of it runs yet.
@@ -54,30 +76,30 @@ impl Machine {
         }
         let report = options.watch.report.clone().map(|path| Report::new(path, &parts, &cargo));
         let host = report.iter().fold(host, |host, report| report.listen_to(host));
-        let Host { output, tell, note, input, files, driver } = host;
+        let Host { output, tell, note, input, files, driver, items } = host;
         let plan = options.railway.load(&*files, Some(&cargo))?;
         let end = options.until.map(milliseconds).into_iter().chain(plan.end()).min();
         let setting = Setting { options, cargo, files, tell, note, input };
         let mut vm = new_vm(&setting.options, output);
-        vm.enter(|ctx| bundle::install(ctx, &setting.cargo));
-
-        let (mut languages, mut mains) = (Vec::new(), Vec::new());
-        for (index, part) in parts.into_iter().enumerate() {
-            let language = languages::of_libraries(&part.libraries)?;
-            language.check_plan(&setting.run(index), &part, &plan)?;
-            language.install(&mut vm, &setting.run(index), &part)?;
-            let loaded = vm.enter(|ctx| ctx.load(part));
-            mains.extend(loaded.map_err(|cause| Error::input(cause.to_string()))?.entry);
-            languages.push(language);
-        }
+        let (languages, mains) = setting.load(&mut vm, parts, &plan)?;
 
         let railway = Some(plan.attach(&mut vm, setting.tell.clone(), driver)?);
         vm.enter(|ctx| {
             report.iter().for_each(|report| report.attach(ctx));
             monitor.into_iter().for_each(|monitor| monitor.attach(ctx));
         });
-        let mut machine = Self { vm, languages, setting, railway, report, end, has_failed: false };
-        match machine.queue(&mains) {
+        let mut machine = Self {
+            vm,
+            languages,
+            setting,
+            railway,
+            report,
+            end,
+            advanced_to: Duration::ZERO,
+            has_failed: false,
+            has_started: false,
+        };
+        match machine.with(|ctx| host::install(ctx, items)).and_then(|()| machine.queue(&mains)) {
             Ok(()) => Ok(machine),
             failed => machine.conclude(failed).map(|()| machine),
         }
@@ -95,8 +117,8 @@ impl Machine {
     /// Runs what is ready, and what falls due as the clock moves on by `time`. After an error,
     /// which ends only the thread or coroutine that raised it, the machine can go on.
     pub fn advance(&mut self, time: Duration) -> Result<(), Error> {
-        let then = self.now().saturating_add(time);
-        self.run_until(Some(milliseconds(then)))
+        self.advanced_to = self.advanced_to.max(self.now()).saturating_add(time);
+        self.run_until(Some(milliseconds(self.advanced_to)))
     }
 
     /// Ends a run: calls the scripts' last hooks, stops the trains, and flushes the output.
@@ -113,6 +135,21 @@ impl Machine {
     /// The time on the machine's clock.
     pub fn now(&mut self) -> Duration {
         Duration::from_millis(self.vm.enter(|ctx| ctx.now()))
+    }
+
+    pub fn usage(&mut self) -> Usage {
+        self.vm.enter(|ctx| Usage {
+            steps: ctx.steps(),
+            allocated_bytes: ctx.bytes_allocated(),
+            memory_in_use: ctx.memory_in_use(),
+        })
+    }
+
+    /// Under [`RunOptions::count_lines`]: each file and line that has code, and how often it ran.
+    pub fn line_counts(&mut self) -> Vec<(PathBuf, u32, u64)> {
+        let lines = self.vm.enter(|ctx| ctx.service_or_default::<Counters>()).by_line();
+        let path = |file: &str| self.setting.cargo.path_of(file).to_owned();
+        lines.into_iter().map(|((file, line), hits)| (path(&file), line, hits)).collect()
     }
 
     /// The entry goes last, so that the other languages are set up before it can call them.
@@ -139,6 +176,7 @@ impl Machine {
     }
 
     fn run_until(&mut self, end: Option<u64>) -> Result<(), Error> {
+        self.has_started = true;
         while let Err(failure) = self.vm.run(end) {
             self.pass_over(failure)?;
         }
@@ -188,6 +226,24 @@ impl Machine {
 }
 
 impl Setting {
+    /// Gives the language and the `main` of each part.
+    fn load(&self, vm: &mut Vm, parts: Vec<Verified>, plan: &Plan) -> Result<Loaded, Error> {
+        vm.enter(|ctx| bundle::install(ctx, &self.cargo));
+        let (mut languages, mut mains) = Loaded::default();
+        for (index, mut part) in parts.into_iter().enumerate() {
+            if self.options.count_lines {
+                part = vm.enter(|ctx| Counters::instrument(ctx, part))?;
+            }
+            let language = languages::of_libraries(&part.libraries)?;
+            language.check_plan(&self.run(index), &part, plan)?;
+            language.install(vm, &self.run(index), &part)?;
+            let loaded = vm.enter(|ctx| ctx.load(part));
+            mains.extend(loaded.map_err(|cause| Error::input(cause.to_string()))?.entry);
+            languages.push(language);
+        }
+        Ok((languages, mains))
+    }
+
     fn run(&self, part: usize) -> Run<'_> {
         let Self { options, cargo, files, tell, note, input } = self;
         Run { options, cargo, files, tell, note, input, is_entry: part == 0 && cargo.has_entry() }

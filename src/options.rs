@@ -32,6 +32,9 @@ pub struct RunOptions {
     /// Collect garbage as often as is practical, to test Railyard itself
     #[arg(long, hide_short_help = true)]
     pub stress_collector: bool,
+    /// Whether to count how often each line runs, for [`line_counts`](crate::Machine::line_counts).
+    #[arg(skip)]
+    pub count_lines: bool,
     #[command(flatten)]
     pub railway: RailwayOptions,
     #[command(flatten)]
@@ -53,6 +56,7 @@ impl Default for RunOptions {
             max_steps: None,
             stretches: false,
             stress_collector: false,
+            count_lines: false,
             railway: RailwayOptions::default(),
             watch: WatchOptions::default(),
             syntrax: SyntraxOptions::default(),

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use railyard_bytecode::{DebugTables, Resource, Verified, decode, disassemble, encode, verify};
 use railyard_vm::{Failure, FailureKind, TraceEntry};
 
-use crate::{Error, ErrorKind, Frame, Place, Problem};
+use crate::{Compiler, Error, ErrorKind, Frame, MemoryFiles, Place, Problem};
 
 /// Verified bytecode, with the layout and assets of its bundle. Cloning is cheap, and any number
 /// of machines, on any threads, can run one program.
@@ -74,6 +74,11 @@ impl Program {
     ) -> Self {
         let cargo = Cargo(Arc::new(Contents { has_entry, layout, assets, typed_paths }));
         Self { parts: Arc::new(parts), cargo }
+    }
+
+    /// Compiles one script that needs no other file. The extension of `name` gives its language.
+    pub fn from_source(name: &str, source: impl Into<Vec<u8>>) -> Result<Self, Error> {
+        Compiler::new(&MemoryFiles::default().with(name, source)).build(&[name])
     }
 
     /// Verifies the contents of a `.rbc` file. No bytes, however made, can crash a machine.

@@ -101,7 +101,7 @@ impl Runner {
         let lcov = scratch.path().join("lcov.info");
         let mut run = self.command("run", away.unwrap_or(folder));
         if self.measure_coverage && mode != Mode::Rbc {
-            run.arg("--coverage").arg(&lcov);
+            run.arg("--lcov").arg(&lcov);
         }
         let observed = self.finish(run.args(mode.flags()).args(&words).arg("--").arg(&program))?;
         if lcov.exists() {

@@ -1,12 +1,13 @@
 //! `railyard run`
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{OnceLock, mpsc};
 use std::time::Duration;
 use std::{process, thread};
 
 use railyard::{Error, ErrorKind, Host, Machine, MessageFormat, Problem, Program, RunOptions};
+use railyard_conformance::Coverage;
 
 use super::console::Output;
 use super::{Includes, report};
@@ -17,6 +18,9 @@ pub struct Run {
     path: PathBuf,
     #[command(flatten)]
     includes: Includes,
+    /// Write how often each line ran, as an lcov tracefile
+    #[arg(long, value_name = "FILE")]
+    lcov: Option<PathBuf>,
     #[command(flatten)]
     options: RunOptions,
     /// Log each RailScript statement on standard error, before it runs
@@ -32,7 +36,7 @@ static LAST_WORD: OnceLock<Box<Teller>> = OnceLock::new();
 type Teller = dyn Fn(&Problem) + Send + Sync;
 
 impl Run {
-    pub fn run(self, format: MessageFormat) -> Result<(), Error> {
+    pub fn run(mut self, format: MessageFormat) -> Result<(), Error> {
         self.options.validate()?;
         if self.debug_log && Program::is_rbc(&self.path) {
             return Err(Error::usage(
@@ -51,14 +55,27 @@ impl Run {
             })
         };
         let compiler = self.includes.compiler().for_arming(self.options.railway.arm);
+        self.options.count_lines = self.lcov.is_some();
+        let compiler = compiler.optimise(self.lcov.is_none());
         let program = compiler.log_statements(self.debug_log).load(&self.path)?;
         let mut machine = Machine::new(program, self.options, host)?;
         let _ = LAST_WORD.set(Box::new(machine.last_word()));
         let outcome = machine.run();
+        let written = self.lcov.map_or(Ok(()), |path| write_coverage(&mut machine, &path));
         // The process is about to end, which frees a large heap faster than we can.
         std::mem::forget(machine);
-        outcome
+        outcome.and(written)
     }
+}
+
+/// Paths are made canonical, so that the figures of runs from different folders add up.
+fn write_coverage(machine: &mut Machine, output: &Path) -> Result<(), Error> {
+    let mut coverage = Coverage::default();
+    for lines in machine.line_counts().chunk_by(|a, b| a.0 == b.0) {
+        let path = lines[0].0.canonicalize().unwrap_or_else(|_| lines[0].0.clone());
+        lines.iter().for_each(|&(_, line, hits)| coverage.add(path.clone(), line, hits));
+    }
+    railyard::write_atomically(output, coverage.to_lcov().as_bytes())
 }
 
 /// Compiled code never looks up from its work, so the thread that hears a signal ends the run.

@@ -8,7 +8,9 @@ use crate::program::Cargo;
 const READ_ASSET: &str = "bundle.asset";
 
 static NATIVES: [Native; 3] = [
-    Native::new(FOREIGN_IMPORT, "(text) -> any", import),
+    Native::new(FOREIGN_IMPORT, "(text) -> any", |ctx, args| {
+        import(ctx, args[0].as_str().unwrap_or_default())
+    }),
     Native::new("bundle:asset", "() -> any", |ctx, _| {
         Ok(ctx.export(READ_ASSET)?.unwrap_or(Value::NULL))
     }),
@@ -21,8 +23,7 @@ pub(super) fn install(ctx: &mut Ctx, cargo: &Cargo) {
 }
 
 /// Names are looked up as the program runs, because languages may call each other in a circle.
-fn import<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
-    let name = args[0].as_str().unwrap_or_default();
+pub(super) fn import<'h>(ctx: &mut Ctx<'h>, name: &str) -> Outcome<'h> {
     if let Some(getter) = ctx.export(name)? {
         return Err(ctx.tail_call(getter, &[]));
     }

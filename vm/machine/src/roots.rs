@@ -41,8 +41,13 @@ impl Root {
     /// If the root belongs to another machine.
     #[inline]
     pub fn get<'h>(&self, ctx: &Ctx<'h>) -> Value<'h> {
-        assert!(Rc::ptr_eq(&self.released, &ctx.roots.released), "this root is another machine's");
-        ctx.roots.held[self.index as usize]
+        self.try_get(ctx).expect("this root is another machine's")
+    }
+
+    /// Gives nothing if the root belongs to another machine.
+    #[inline]
+    pub fn try_get<'h>(&self, ctx: &Ctx<'h>) -> Option<Value<'h>> {
+        Rc::ptr_eq(&self.released, &ctx.roots.released).then(|| ctx.roots.held[self.index as usize])
     }
 }
 

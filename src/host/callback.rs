@@ -1,0 +1,132 @@
+//! Rust closures as natives, and Rust tuples as arguments.
+
+use std::cell::Cell;
+use std::fmt::Display;
+use std::rc::Rc;
+
+use railyard_vm::{Ctx, FiberId, Outcome, Value as Raw};
+
+use crate::value::Copier;
+use crate::{FromScript, Handle, IntoScript};
+
+/// A closure of up to six [`FromScript`] parameters that gives a [`Reply`].
+pub trait Function<Params>: 'static {
+    #[doc(hidden)]
+    const ARITY: usize;
+    #[doc(hidden)]
+    fn call<'h>(&self, ctx: &mut Ctx<'h>, args: &[Raw<'h>]) -> Outcome<'h>;
+}
+
+/// As [`Function`], with `&mut State` before the parameters.
+pub trait Method<State, Params>: 'static {
+    #[doc(hidden)]
+    const ARITY: usize;
+    #[doc(hidden)]
+    fn call<'h>(&self, state: &mut State, ctx: &mut Ctx<'h>, args: &[Raw<'h>]) -> Outcome<'h>;
+}
+
+/// A tuple of up to six [`IntoScript`] values.
+pub trait Arguments {
+    #[doc(hidden)]
+    fn pass<'h>(
+        self,
+        ctx: &mut Ctx<'h>,
+        to: impl FnOnce(&mut Ctx<'h>, &[Raw<'h>]) -> Outcome<'h>,
+    ) -> Outcome<'h>;
+}
+
+/// What a host's function gives: an [`IntoScript`] value, a [`Wait`], or a `Result` of one of
+/// those, whose error the script can catch.
+pub trait Reply {
+    #[doc(hidden)]
+    fn reply<'h>(self, ctx: &mut Ctx<'h>) -> Outcome<'h>;
+}
+
+/// Returned from a host's function, this suspends the calling thread, coroutine or execution.
+/// The host keeps a clone to give to [`Machine::resume`](crate::Machine::resume).
+#[derive(Clone, Default)]
+pub struct Wait(Rc<Cell<Option<Waiter>>>);
+
+pub(crate) struct Waiter {
+    pub fiber: FiberId,
+    /// Tells the fiber's machine from any other.
+    pub witness: Handle,
+}
+
+impl Wait {
+    pub(crate) fn take(&self) -> Option<Waiter> {
+        self.0.take()
+    }
+}
+
+impl Reply for Wait {
+    fn reply<'h>(self, ctx: &mut Ctx<'h>) -> Outcome<'h> {
+        if let Some(fiber) = ctx.current_fiber().filter(|_| ctx.waiting_bar().is_none()) {
+            self.0.set(Some(Waiter { fiber, witness: Copier::copy(ctx, Raw::NULL)? }));
+        }
+        Err(ctx.suspend())
+    }
+}
+
+impl<T: IntoScript> Reply for T {
+    #[inline]
+    fn reply<'h>(self, ctx: &mut Ctx<'h>) -> Outcome<'h> {
+        self.into_script(ctx)
+    }
+}
+
+impl<T: Reply, E: Display> Reply for Result<T, E> {
+    #[inline]
+    fn reply<'h>(self, ctx: &mut Ctx<'h>) -> Outcome<'h> {
+        self.map_err(|cause| ctx.error(cause.to_string()))?.reply(ctx)
+    }
+}
+
+/// The machine has checked the number of arguments against `ARITY` before it calls.
+macro_rules! arity {
+    ($count:literal $(, $ty:ident $index:tt)*) => {
+        impl<F, R: Reply, $($ty: FromScript),*> Function<($($ty,)*)> for F
+        where
+            F: Fn($($ty),*) -> R + 'static,
+        {
+            const ARITY: usize = $count;
+
+            #[inline]
+            fn call<'h>(&self, ctx: &mut Ctx<'h>, _args: &[Raw<'h>]) -> Outcome<'h> {
+                self($(Copier::copy(ctx, _args[$index])?),*).reply(ctx)
+            }
+        }
+
+        impl<F, S, R: Reply, $($ty: FromScript),*> Method<S, ($($ty,)*)> for F
+        where
+            F: Fn(&mut S, $($ty),*) -> R + 'static,
+        {
+            const ARITY: usize = $count;
+
+            #[inline]
+            fn call<'h>(&self, state: &mut S, ctx: &mut Ctx<'h>, _args: &[Raw<'h>]) -> Outcome<'h> {
+                self(state, $(Copier::copy(ctx, _args[$index])?),*).reply(ctx)
+            }
+        }
+
+        impl<$($ty: IntoScript),*> Arguments for ($($ty,)*) {
+            #[inline]
+            fn pass<'h>(
+                self,
+                ctx: &mut Ctx<'h>,
+                to: impl FnOnce(&mut Ctx<'h>, &[Raw<'h>]) -> Outcome<'h>,
+            ) -> Outcome<'h> {
+                let args = [$(self.$index.into_script(ctx)?),*];
+                to(ctx, &args)
+            }
+        }
+    };
+}
+
+arity!(0);
+arity!(1, A 0);
+arity!(2, A 0, B 1);
+arity!(3, A 0, B 1, C 2);
+arity!(4, A 0, B 1, C 2, D 3);
+arity!(5, A 0, B 1, C 2, D 3, E 4);
+arity!(6, A 0, B 1, C 2, D 3, E 4, G 5);

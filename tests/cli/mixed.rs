@@ -1,0 +1,1 @@
+//! Bundles in which the languages call each other.
