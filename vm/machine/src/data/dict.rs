@@ -98,6 +98,14 @@ impl<'h> Dict<'h> {
         Some(value.replace(Value::NULL))
     }
 
+    /// Gives up the room of removed entries once they are nearly all, so that a walk takes time
+    /// only for what remains.
+    #[inline]
+    pub fn shrink(self, ctx: &mut Ctx<'h>) -> Result<(), Interrupt> {
+        let is_sparse = self.used() / 8 > self.len().max(MOST_WITHOUT_INDEX);
+        if is_sparse { self.rebuild(ctx, self.len() * 2 + 1) } else { Ok(()) }
+    }
+
     pub fn clear(self) {
         self.set_int(COUNT, 0);
         self.set_int(USED, 0);

@@ -1,13 +1,12 @@
 //! Immutable Unicode text, counted in scalar values.
 
-use smallvec::SmallVec;
-
 use crate::heap::{Kind, Object};
 use crate::shape::ShapeId;
 use crate::{Ctx, Interrupt, Value};
 
 /// Text that is not ASCII gets a landmark at every so many characters.
 const LANDMARK_SPACING: usize = 32;
+const MOST_TEXTS_WITH_LANDMARKS: usize = 64;
 
 #[derive(Clone, Copy)]
 pub struct Text<'h>(pub(crate) Object<'h>);
@@ -16,7 +15,8 @@ pub struct Text<'h>(pub(crate) Object<'h>);
 /// move and die, so a collection forgets all but those that it finds still in place.
 #[derive(Default)]
 pub(crate) struct TextCursor<'h> {
-    pub(crate) recent: SmallVec<[(Value<'h>, Vec<u32>); 4]>,
+    /// By buffer, so that text keeps its landmarks as it is appended to.
+    pub(crate) recent: Vec<(Value<'h>, Vec<u32>)>,
 }
 
 impl<'h> Value<'h> {
@@ -88,6 +88,7 @@ impl<'h> Ctx<'h> {
         self.pay_for_bytes(joined.len())?;
         let chars = joined.len() - surplus_bytes;
         let text = match head {
+            Some(head) if joined.is_empty() => head,
             Some(head) => {
                 self.heap.append_text(head, &[&joined], Text(head).char_count() + chars)?
             }
@@ -157,12 +158,12 @@ impl<'h> Text<'h> {
     fn walk_to(self, cursor: &mut TextCursor<'h>, index: usize) -> Option<usize> {
         let content = self.as_str();
         let (mut start, mut left) = (0, index);
-        if index >= LANDMARK_SPACING {
-            let recent = &mut cursor.recent;
-            let found = recent.iter().position(|(text, _)| *text == self.value());
+        if index >= LANDMARK_SPACING && self.0.kind() == Kind::LongText {
+            let (recent, buffer) = (&mut cursor.recent, self.0.get(1));
+            let found = recent.iter().position(|(known, _)| *known == buffer);
             let at = found.unwrap_or_else(|| {
-                recent.truncate(recent.inline_size() - 1);
-                recent.insert(0, (self.value(), vec![0]));
+                recent.truncate(MOST_TEXTS_WITH_LANDMARKS - 1);
+                recent.insert(0, (buffer, vec![0]));
                 0
             });
             let landmarks = &mut recent[at].1;
