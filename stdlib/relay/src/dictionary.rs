@@ -42,7 +42,10 @@ fn add<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
 }
 
 fn remove<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
-    Ok(dictionary(ctx, args[0])?.remove(ctx, args[1]).unwrap_or(Value::NULL))
+    let entries = dictionary(ctx, args[0])?;
+    let removed = entries.remove(ctx, args[1]);
+    entries.shrink(ctx)?;
+    Ok(removed.unwrap_or(Value::NULL))
 }
 
 fn clear<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
@@ -68,6 +71,7 @@ fn merge<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
     let mut open = vec![(target, entries_of(ctx, patch, 1)?)];
     while let Some((target, entries)) = open.last_mut() {
         let (target, Some((key, value))) = (*target, entries.next()) else {
+            target.shrink(ctx)?;
             open.pop();
             continue;
         };

@@ -13,9 +13,7 @@ use crate::value::is_builtin;
 pub const NATIVES: &[Native] = &[
     Native::new("relay.global.print", ANY_NUMBER, print),
     Native::new("Array.join", TWO, join),
-    Native::new("Value.asString", ONE, |ctx, args| {
-        joined(ctx, args.iter().copied(), "", Floats::Plain)
-    }),
+    Native::new("Value.asString", ONE, |ctx, args| joined(ctx, args.iter().copied(), "")),
     Native::new("Instance.asString", ONE, |ctx, args| {
         ctx.new_text(&plain_text(ctx, args[0], Floats::Plain))
     }),
@@ -52,18 +50,24 @@ fn print<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
 fn join<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
     let (items, separator) = (array(ctx, args[0])?, string(ctx, args[1])?);
     ctx.pay_for_work(items.len())?;
-    joined(ctx, items.iter(), separator, Floats::Plain)
+    joined(ctx, items.iter(), separator)
 }
 
 fn joined<'h>(
     ctx: &mut Ctx<'h>,
     values: impl Iterator<Item = Value<'h>>,
     separator: &str,
-    floats: Floats,
 ) -> Outcome<'h> {
-    let text =
-        Writer::of(ctx, values, separator, floats)?.text_or_call(ctx, "relay.text.joinPieces")?;
-    ctx.new_text(&text)
+    // Text at the start is appended to and not copied, which keeps `+=` in a loop linear.
+    let mut values = values.peekable();
+    let head = values.next_if(|first| separator.is_empty() && first.as_text().is_some());
+    let mut writer = Writer::of(ctx, values, separator, Floats::Plain)?;
+    if !writer.pieces.is_empty() {
+        writer.pieces.splice(..0, head);
+    }
+    let text = writer.text_or_call(ctx, "relay.text.joinPieces")?;
+    let text = ctx.new_text(&text)?;
+    Ok(head.map_or(Ok(None), |head| ctx.concat(&[head, text]))?.unwrap_or(text))
 }
 
 struct Writer<'h> {
