@@ -54,7 +54,8 @@ fn substring<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
         Some(length) => up_to(ctx, "The length", length, rest)?,
         None => rest,
     };
-    let [from, to] = [start, start + length].map(|at| all.byte_offset(ctx, at).unwrap_or_default());
+    let from = all.byte_offset(ctx, start).unwrap_or_default();
+    let to = all.byte_offset(ctx, start + length).unwrap_or(from);
     all.piece(ctx, &all.as_str()[from..to])
 }
 
