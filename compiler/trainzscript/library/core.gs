@@ -25,6 +25,7 @@ static class $Start
   }
 
   void OpenRailway() { $Railway.Open(); }
+  void StartRailway() { $Railway.StartScripts(); }
 };
 
 static class $Core

@@ -84,10 +84,18 @@ $open game class Signal isclass Trackside
   public bool SetSignalState(SecurityToken token, int state, string reason) { return $Show($Signals.Extended(state)); }
   public bool SetSignalStateEx(SecurityToken token, int state, string reason) { return $Show(state); }
 
+  // Whether a script has set a state, or AUTOMATIC.
+  bool $hasMode;
+
   bool $Show(int state)
   {
+    $hasMode = true;
+    $Track.Automate($place, state == AUTOMATIC);
     if (state == AUTOMATIC)
+    {
+      $shown = AUTOMATIC;
       return true;
+    }
     bool isNew = state != GetSignalStateEx();
     $state = state;
     // The layout itself announces a change of aspect.
@@ -246,8 +254,13 @@ static class $Railway
     int place, count = $Track.Open();
     for (place = 1; place <= count; place++)
       Add(place, Make(place));
+  }
+
+  void StartScripts()
+  {
+    int place;
     $Threads.ForbidBlocking();
-    for (place = 1; place <= count; place++)
+    for (place = 1; place < objects.size(); place++)
       Start(cast<MeshObject>objects[place], place);
     $Threads.AllowBlocking();
   }
@@ -307,6 +320,9 @@ static class $Railway
     Soup properties = $Soups.View($Track.Properties(place), true);
     if (properties.CountTags() > 0)
       scripted.SetProperties(properties);
+    Signal signal = cast<Signal>scripted;
+    if (signal and !signal.$hasMode)
+      signal.$Show(Signal.AUTOMATIC);
   }
 
   GameObject Named(string name) { return objects[$Track.Find(name)]; }
@@ -333,6 +349,7 @@ static class $Track
   // In terms of Signal's RED, YELLOW and GREEN. Show gives whether the aspect changed.
   native int Aspect(int place);
   native bool Show(int place, int state);
+  native void Automate(int place, bool isAutomatic);
   native int Direction(int place);
   native bool Throw(int place, int direction);
   native float Velocity(int place);

@@ -103,3 +103,41 @@ fn class_declared_by(line: &str) -> Option<&str> {
     }
     line.split(|letter| !is_word(letter)).skip_while(|&word| word != "class").nth(1)
 }
+
+#[cfg(test)]
+mod tests {
+    use railyard_source::{Goal, MemoryFiles, Session};
+
+    use super::*;
+    use crate::check::{Model, Origin};
+    use crate::load::Project;
+    use crate::tree::Modifier;
+    use crate::typed::Type;
+
+    /// No user is told of an error in the library, so this is the only place to hear of one.
+    #[test]
+    fn every_built_in_class_checks() {
+        let (arena, files) = (Bump::new(), MemoryFiles::default());
+        let mut session = Session::new(&files, Goal::Check);
+        let mut model = Model::check(&arena, &mut session, Project::new(&arena));
+        for name in Library::index().names() {
+            let class = model.class_named(Origin::Library, name).unwrap();
+            assert!(model.initializer(class).is_sound, "{name}");
+            assert_eq!(model[class].parents.len(), model[class].tree.parents.len(), "{name}");
+            for id in model[class].methods.clone() {
+                let method = &model[id];
+                let is_hosted = method.is(Modifier::Native) || method.is(Modifier::Recorded);
+                let is_typed =
+                    method.result != Type::UNKNOWN && !method.params.contains(&Type::UNKNOWN);
+                let is_sound = model.body(id).map_or(is_hosted, |body| body.is_sound);
+                assert!(is_typed && is_sound, "{name}.{}", model[id].name());
+            }
+        }
+    }
+
+    #[test]
+    fn no_class_is_declared_twice() {
+        let lines = FILES.iter().flat_map(|(_, text)| text.lines());
+        assert_eq!(lines.filter_map(class_declared_by).count(), Library::index().names().count());
+    }
+}

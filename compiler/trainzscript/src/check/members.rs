@@ -122,9 +122,12 @@ impl<'a> Model<'a, '_, '_> {
     /// its `native` methods our bodies.
     fn bind_to_library(&mut self, class: ClassId) {
         let Some(ours) = self.library_tree(self[class].name()) else { return };
-        let mut sources = vec![ours];
-        while let Some(parent) = sources.last().and_then(|last| last.parents.first()) {
-            sources.push(self.library_tree(parent.text).expect("the library is complete"));
+        // Older releases declare in a class itself what later ones, and we, have in a parent.
+        let (mut sources, mut next) = (vec![ours], 0);
+        while let Some(&source) = sources.get(next) {
+            sources
+                .extend(source.parents.iter().filter_map(|parent| self.library_tree(parent.text)));
+            next += 1;
         }
         for id in self[class].methods.clone() {
             let theirs = self[id].tree;

@@ -56,8 +56,9 @@ impl Entry {
         entry.has_railway = reach.classes.iter().any(|&class| model[class].name() == "$Railway")
             || !scripted_classes(model).is_empty();
         if entry.has_railway {
-            let open = library_method(model, "$Start", "OpenRailway");
-            reach.extend(model, [Use::Direct(open)]);
+            let steps =
+                ["OpenRailway", "StartRailway"].map(|name| library_method(model, "$Start", name));
+            reach.extend(model, steps.map(Use::Direct));
         }
         if reach.intrinsics.contains(&Intrinsic::FindHandler) {
             let deliver = library_method(model, "$Messages", "RunHandlers");
@@ -137,6 +138,9 @@ impl Lowering<'_, '_, '_, '_> {
 
 impl Writer<'_, '_, '_, '_, '_> {
     fn entry(&mut self, entry: &Entry) {
+        if entry.has_railway {
+            self.call_library("$Start", "OpenRailway", &[]);
+        }
         if let Some((class, Start::Main { main, keep_asset })) = entry.start {
             let instance = self.instance_of(class);
             if let Some(keep_asset) = keep_asset {
@@ -146,7 +150,7 @@ impl Writer<'_, '_, '_, '_, '_> {
             self.start_as_thread(main, instance);
         }
         if entry.has_railway {
-            self.call_library("$Start", "OpenRailway", &[]);
+            self.call_library("$Start", "StartRailway", &[]);
         }
         if let Some((class, Start::Asset { init })) = entry.start {
             let instance = self.instance_of(class);

@@ -62,7 +62,10 @@ impl<'a> Parser<'a> {
 
     fn skip_to_item(&mut self) {
         self.recoveries += 1;
-        while !matches!(self.peek(), Kind::Include | Kind::End) && !self.at_class() {
+        while !matches!(self.peek(), Kind::Include | Kind::End)
+            && !self.at_class()
+            && self.bytes(self.here()) != b"enum"
+        {
             self.advance();
         }
     }

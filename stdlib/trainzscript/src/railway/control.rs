@@ -1,15 +1,17 @@
 //! Reading and setting signals, junctions and trains.
 
-use railyard_layout::{Accessory, AccessoryKind, Position, Railway, TOP_STEP, TrainId, Write};
-use railyard_vm::{Ctx, Outcome, Value};
+use railyard_layout::{
+    Accessory, AccessoryId, AccessoryKind, Position, Railway, TOP_STEP, TrainId, Write,
+};
+use railyard_vm::{Ctx, Interrupt, Outcome, Value};
 
 use super::{Place, Track, inspect, metres};
 use crate::args::{float, int, refuse};
 
 // The values of the defines of `Signal` and `JunctionBase`.
-const RED: i32 = 0;
-const YELLOW: i32 = 1;
-const GREEN: i32 = 2;
+pub(super) const RED: i32 = 0;
+pub(super) const YELLOW: i32 = 1;
+pub(super) const GREEN: i32 = 2;
 const LEFT: i32 = 0;
 const FORWARD: i32 = 1;
 const RIGHT: i32 = 2;
@@ -27,17 +29,23 @@ pub(super) fn aspect<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
     }))
 }
 
-/// Caution lets a train pass, so a signal that has no yellow shows it as green.
 pub(super) fn show<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
-    let choices: &[_] = match int(args[1]) {
+    match Track::of(ctx).place(args[0]) {
+        Some(Place::Accessory(id, AccessoryKind::Signal)) => {
+            show_state(ctx, id, int(args[1])).map(Value::bool)
+        }
+        _ => Ok(Value::bool(false)),
+    }
+}
+
+/// Gives whether the aspect changed. Caution lets a train pass, so without a yellow it is green.
+pub(super) fn show_state(ctx: &mut Ctx, id: AccessoryId, state: i32) -> Result<bool, Interrupt> {
+    let choices: &[_] = match state {
         GREEN => &[Position::Green, Position::Yellow, Position::White],
         YELLOW => &[Position::Yellow, Position::White, Position::Green],
         _ => &[Position::Red],
     };
     let track = Track::of(ctx);
-    let Some(Place::Accessory(id, AccessoryKind::Signal)) = track.place(args[0]) else {
-        return Ok(Value::bool(false));
-    };
     let railway = track.service.railway(ctx);
     let available = choices.iter().find(|&&position| railway.layout.accessories[id].has(position));
     let position = *available.unwrap_or(&choices[0]);
@@ -46,7 +54,7 @@ pub(super) fn show<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
     if differs {
         track.service.change(ctx, |railway| railway.write(Write::Position(id, position)))?;
     }
-    Ok(Value::bool(differs))
+    Ok(differs)
 }
 
 /// Trainz calls the two legs of a plain junction left and right.

@@ -15,6 +15,9 @@ struct Announcement {
 
 pub(super) fn announce(ctx: &mut Ctx, change: &Change) -> Result<(), Interrupt> {
     let track = Track::of(ctx);
+    if !change.events.is_empty() {
+        track.automatic.request_update(ctx);
+    }
     let announcements = announcements(&track.service.railway(ctx), change);
     for Announcement { from, to, names } in announcements {
         let id_of = |place| track.ids.borrow().get(&track.number(place)).copied();

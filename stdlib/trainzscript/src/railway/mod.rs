@@ -3,6 +3,7 @@
 //! Each object that a script can meet has a place, numbered from 1: the accessories, the
 //! feedbacks, and then each train followed by its vehicles. Any other number is on no track.
 
+mod automatic;
 mod control;
 mod events;
 mod search;
@@ -42,6 +43,7 @@ pub(crate) const NATIVES: &[Native] = natives![
     },
     "Track.Aspect" "(int) -> int" => control::aspect,
     "Track.Show" "(int, int) -> bool" => control::show,
+    "Track.Automate" "(int, bool) -> null" => automatic::automate,
     "Track.Direction" "(int) -> int" => control::direction,
     "Track.Throw" "(int, int) -> bool" => control::throw,
     "Track.Velocity" "(int) -> single" => control::velocity,
@@ -81,6 +83,7 @@ struct Track {
     /// The id of each place's object.
     ids: RefCell<AHashMap<i32, i32>>,
     links: search::LinksByAccessory,
+    automatic: automatic::Automatic,
 }
 
 impl Track {
@@ -110,7 +113,8 @@ impl Track {
         }
         let numbers = places.iter().copied().zip(1..).collect();
         let links = search::LinksByAccessory::new(layout);
-        Track { service, places, numbers, by_name, ids: RefCell::default(), links }
+        let (ids, automatic) = Default::default();
+        Track { service, places, numbers, by_name, ids, links, automatic }
     }
 
     fn place(&self, number: Value) -> Option<Place> {

@@ -111,6 +111,40 @@ pub(super) fn is_facing<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h
     Ok(Value::bool(Cursor::read(ctx, args[0]).is_some_and(|cursor| cursor.is_facing)))
 }
 
+/// What a train that passes a signal would come to first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Ahead {
+    /// An occupied block, or junctions that are set against it.
+    Obstacle,
+    Signal(AccessoryId),
+    EndOfLine,
+}
+
+pub(super) fn look_ahead(track: &Track, railway: &Railway, signal: AccessoryId) -> Ahead {
+    let (view, layout) = (View { track, railway }, &railway.layout);
+    let Some(Cursor { mut block, direction, .. }) = view.at_signal(signal, true) else {
+        return Ahead::Obstacle;
+    };
+    for passed in 0..=layout.blocks.len() {
+        let links = layout.blocks[block].links_at(direction);
+        let open = view.first_lying_right(links);
+        let Some(link) = open.or(links.first().copied()).map(|link| &layout.links[link]) else {
+            return Ahead::EndOfLine;
+        };
+        let guard = link.guard(direction);
+        if let Some(next) = guard.filter(|_| passed > 0) {
+            return Ahead::Signal(next);
+        }
+        block = link.beyond(direction);
+        let is_its_road =
+            open.is_some() && link.allows(direction) && (passed > 0 || guard == Some(signal));
+        if !is_its_road || railway.blocks[block].is_occupied() {
+            break;
+        }
+    }
+    Ahead::Obstacle
+}
+
 /// From a place that is on no track, the cursor is an empty list.
 fn begin<'h>(
     ctx: &mut Ctx<'h>,
