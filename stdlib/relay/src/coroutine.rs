@@ -18,6 +18,11 @@ pub const NATIVES: &[Native] = &[
     Native::new("relay.fiber.wait", ONE, wait),
     Native::new("relay.fiber.kill", ONE, kill),
     Native::new("relay.fiber.advance", ONE, advance),
+    Native::new("relay.fiber.barWaiting", NONE, bar_waiting),
+    Native::new("relay.fiber.allowWaiting", NONE, |ctx, _| {
+        ctx.current_fiber().into_iter().for_each(|fiber| _ = ctx.bar_waiting(fiber, None));
+        Ok(Value::NULL)
+    }),
 ];
 
 /// The game's frame, which is the least wait that a coroutine gets by asking for none.
@@ -43,6 +48,15 @@ fn start<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
 fn wait<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
     let asked = args[0].as_number().map(milliseconds).filter(|&asked| asked > 0);
     Err(ctx.sleep(asked.unwrap_or(FRAME_MILLISECONDS)))
+}
+
+/// Gives false if the fiber was barred already.
+fn bar_waiting<'h>(ctx: &mut Ctx<'h>, _: &[Value<'h>]) -> Outcome<'h> {
+    let fiber = ctx.current_fiber().filter(|_| ctx.waiting_bar().is_none());
+    if let Some(fiber) = fiber {
+        ctx.bar_waiting(fiber, Some("An observer cannot wait. Start a Coroutine from it instead"));
+    }
+    Ok(Value::bool(fiber.is_some()))
 }
 
 fn kill<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
