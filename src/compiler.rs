@@ -1,5 +1,6 @@
 //! From source files to problems, or to a program.
 
+mod check;
 mod link;
 mod manifest;
 mod project;
@@ -8,7 +9,6 @@ mod scripts;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use indexmap::IndexSet;
 use railyard_ir::Passes;
 use railyard_layout::Layout;
 use railyard_source::{Diagnostic, Goal, Session, Sources};
@@ -16,7 +16,7 @@ use railyard_source::{Diagnostic, Goal, Session, Sources};
 use self::link::Part;
 pub use self::manifest::MANIFEST;
 use self::project::{Project, bundle_root, folder_of};
-use self::scripts::{language_of, scripts_at};
+use self::scripts::scripts_at;
 use crate::languages::{LANGUAGES, Language};
 use crate::program::Attachment;
 use crate::{Error, ErrorKind, Files, Problem, Program};
@@ -114,26 +114,18 @@ impl<'files> Compiler<'files> {
 
     /// Every error and warning in these files and bundles, and in the scripts below these folders.
     pub fn check(&self, paths: &[impl AsRef<Path>]) -> Vec<Problem> {
-        self.check_for(Goal::Check, paths)
+        check::check(self, Goal::Check, paths)
     }
 
     /// As [`check`](Self::check), but stops after parsing.
     pub fn check_syntax(&self, paths: &[impl AsRef<Path>]) -> Vec<Problem> {
-        self.check_for(Goal::Syntax, paths)
+        check::check(self, Goal::Syntax, paths)
     }
 
     /// A script itself, or those below a folder, in name order. Hidden ones are left out.
     pub fn scripts(&self, path: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
         let path = path.as_ref();
         scripts_at(self.files, bundle_root(self.files, path).unwrap_or(path))
-    }
-
-    /// The folders in which the scripts at `path` look: this compiler's, then its manifest's.
-    pub fn include_folders(&self, path: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
-        match bundle_root(self.files, path.as_ref()) {
-            Some(root) => Ok(self.project(&[root])?.include_folders),
-            None => Ok(self.include_folders.clone()),
-        }
     }
 
     fn project(&self, paths: &[impl AsRef<Path>]) -> Result<Project, Error> {
@@ -146,10 +138,15 @@ impl<'files> Compiler<'files> {
         for path in more {
             project.sources.extend(scripts_at(self.files, path.as_ref())?);
         }
+        Ok(self.adjusted(project))
+    }
+
+    /// What this compiler was told goes before what a manifest says.
+    fn adjusted(&self, mut project: Project) -> Project {
         project.layout = self.layout.clone().or(project.layout);
         project.exports.extend_from_slice(&self.exports);
         project.include_folders.splice(..0, self.include_folders.clone());
-        Ok(project)
+        project
     }
 
     fn assemble(&self, project: &Project) -> Result<Program, Error> {
@@ -178,65 +175,6 @@ impl<'files> Compiler<'files> {
         let layout = project.layout.as_ref().map(&mut attach).transpose()?;
         let assets = project.assets.iter().map(attach).collect::<Result<_, _>>()?;
         Ok(Program::new(parts, project.entry.is_some(), layout, assets, typed_paths))
-    }
-
-    fn check_for(&self, goal: Goal, paths: &[impl AsRef<Path>]) -> Vec<Problem> {
-        // A set, because a file that many others include shows its problems to each of them.
-        let mut problems = IndexSet::new();
-        on_deep_stack(|| {
-            for path in paths {
-                let checked = self.check_path(goal, path.as_ref(), &mut problems);
-                problems.extend(checked.err().into_iter().flat_map(|error| error.problems));
-            }
-        });
-        problems.into_iter().collect()
-    }
-
-    fn check_path(
-        &self,
-        goal: Goal,
-        path: &Path,
-        all: &mut IndexSet<Problem>,
-    ) -> Result<(), Error> {
-        let include_folders = self.include_folders(path)?;
-        let bundle = bundle_root(self.files, path)
-            .filter(|_| goal == Goal::Check)
-            .map(|_| self.project(&[path]))
-            .transpose()?;
-        let layout = bundle.as_ref().map_or(&self.layout, |project| &project.layout).as_ref();
-        let layout = layout.and_then(|file| {
-            self.read_layout(file).map_err(|error| all.extend(error.problems)).ok()
-        });
-        let mut scripts = self.scripts(path)?;
-        for language in LANGUAGES {
-            let Some(check) = language.check_together() else { continue };
-            let is_own = |script: &mut PathBuf| {
-                language_of(script).is_ok_and(|of| of.name() == language.name())
-            };
-            let own: Vec<_> = scripts.extract_if(.., is_own).collect();
-            if !own.is_empty() {
-                let mut session = self.session(goal, language, &include_folders);
-                check(&mut session, &own);
-                all.extend(Problem::locate(session.diagnostics, &session.sources));
-            }
-        }
-        for script in scripts {
-            let language = language_of(&script)?;
-            let mut session = self.session(goal, language, &include_folders);
-            match &layout {
-                Some(layout) => language.check_against(&mut session, &script, layout),
-                None => language.check(&mut session, &script),
-            }
-            let needs_linking = !session.foreign_uses.is_empty() && !session.has_errors();
-            all.extend(Problem::locate(session.diagnostics, &session.sources));
-            if needs_linking {
-                let (sources, include_folders) = (vec![script], include_folders.clone());
-                let linked =
-                    link::lower(self, &Project { sources, include_folders, ..<_>::default() });
-                all.extend(linked.err().into_iter().flat_map(|error| error.problems));
-            }
-        }
-        bundle.map_or(Ok(()), |project| self.assemble(&project).map(drop))
     }
 
     fn read_layout(&self, path: &Path) -> Result<Layout, Error> {

@@ -30,6 +30,10 @@ impl Files for Disk {
     fn canonical(&self, path: &Path) -> io::Result<PathBuf> {
         or_here(path).canonicalize()
     }
+
+    fn exists(&self, path: &Path) -> bool {
+        or_here(path).exists()
+    }
 }
 
 fn or_here(path: &Path) -> &Path {

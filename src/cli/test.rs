@@ -3,8 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::num::NonZero;
 use std::path::{self, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc;
+use std::sync::{Mutex, mpsc};
 use std::time::Duration;
 use std::{env, fs, thread};
 
@@ -59,14 +58,6 @@ pub struct Test {
     references: Vec<PathBuf>,
 }
 
-/// The cases at one path, and what runs them.
-struct Suite {
-    runner: Runner,
-    cases: Vec<Case>,
-}
-
-type Job<'a> = (&'a Runner, &'a Case, Mode);
-
 impl Test {
     pub fn run(&self, format: MessageFormat) -> Result<(), Error> {
         if !self.watch {
@@ -78,50 +69,44 @@ impl Test {
     }
 
     fn run_once(&self) -> Result<(), Error> {
-        let mut suites = self.suites()?;
+        let (runner, mut cases) = (self.runner()?, self.cases()?);
         if self.rewrite {
-            self.run_all(&suites).iter().try_for_each(rewrite)?;
-            suites = self.suites()?;
+            self.run_all(&runner, &cases).iter().try_for_each(rewrite)?;
+            cases = self.cases()?;
         }
-        let outcomes = self.run_all(&suites);
+        let outcomes = self.run_all(&runner, &cases);
         let failed = summarize(&outcomes)?;
         self.write_reports(&outcomes)?;
         if failed == 0 { Ok(()) } else { Err(Error::told(ErrorKind::Failed)) }
     }
 
-    fn suites(&self) -> Result<Vec<Suite>, Error> {
-        let suites =
-            self.paths.iter().map(|path| self.suite(path)).collect::<Result<Vec<_>, _>>()?;
-        if suites.iter().all(|suite| suite.cases.is_empty()) {
-            return Err(Error::failed(match &self.filter {
-                Some(text) => Problem::error(format!("no case has '{text}' in its path")),
-                None => Problem::error("there are no cases to run")
-                    .help("a case is a script with a comment such as '// expect: TEXT'"),
-            }));
-        }
-        Ok(suites)
-    }
-
-    fn suite(&self, path: &PathBuf) -> Result<Suite, Error> {
-        let compiler = self.includes.compiler();
-        let absolute = |dir| path::absolute(dir).map_err(|cause| Error::unreadable(dir, &cause));
-        let folders = compiler.include_folders(path)?;
-        let runner = Runner {
-            binary: env::current_exe().map_err(|cause| Error::failed(cause.to_string()))?,
-            time_limit: self.timeout,
-            include_folders: folders
-                .iter()
-                .map(|dir| absolute(dir.as_path()))
-                .collect::<Result<_, _>>()?,
-            measure_coverage: self.lcov.is_some(),
-        };
-        let mut cases = Vec::new();
-        for script in compiler.scripts(path)? {
-            if script.to_string_lossy().contains(self.filter.as_deref().unwrap_or_default()) {
-                cases.extend(Case::read(&script).map_err(|why| Error::unreadable(&script, &why))?);
+    fn cases(&self) -> Result<Vec<Case>, Error> {
+        let (mut cases, filter) = (Vec::new(), self.filter.as_deref().unwrap_or_default());
+        for path in &self.paths {
+            let scripts = self.includes.compiler().scripts(path)?;
+            for script in scripts.iter().filter(|path| path.to_string_lossy().contains(filter)) {
+                cases.extend(Case::read(script).map_err(|why| Error::unreadable(script, &why))?);
             }
         }
-        Ok(Suite { runner, cases })
+        match filter {
+            _ if !cases.is_empty() => Ok(cases),
+            "" => Err(Error::failed(
+                Problem::error("there are no cases to run")
+                    .help("a case is a script with a comment such as '// expect: TEXT'"),
+            )),
+            text => Err(Error::failed(format!("no case has '{text}' in its path"))),
+        }
+    }
+
+    fn runner(&self) -> Result<Runner, Error> {
+        let lost = |cause: io::Error| Error::failed(format!("cannot start the cases: {cause}"));
+        let folders = self.includes.folders.iter().map(path::absolute);
+        Ok(Runner {
+            binary: env::current_exe().map_err(lost)?,
+            time_limit: self.timeout,
+            include_folders: folders.collect::<Result<_, _>>().map_err(lost)?,
+            measure_coverage: self.lcov.is_some(),
+        })
     }
 
     fn modes(&self) -> &'static [Mode] {
@@ -134,30 +119,23 @@ impl Test {
     }
 
     /// The outcomes are in the order of the cases, however the work was shared out.
-    fn run_all<'a>(&self, suites: &'a [Suite]) -> Vec<Outcome<'a>> {
-        let mut jobs = Vec::<Job>::new();
-        for Suite { runner, cases } in suites {
-            for case in cases {
-                jobs.extend(self.modes().iter().map(|&mode| (runner, case, mode)));
-            }
-        }
+    fn run_all<'a>(&self, runner: &Runner, cases: &'a [Case]) -> Vec<Outcome<'a>> {
+        let modes = self.modes();
+        let jobs = cases.iter().flat_map(|case| modes.iter().map(move |&mode| (case, mode)));
+        let (total, jobs) = (cases.len() * modes.len(), Mutex::new(jobs.enumerate()));
+        let next_job = || jobs.lock().ok()?.next();
         let workers = self.jobs.or(thread::available_parallelism().ok()).map_or(1, NonZero::get);
-        let (jobs, next) = (&jobs, &AtomicUsize::new(0));
         let mut outcomes = Vec::new();
         thread::scope(|scope| {
             let (sender, finished) = mpsc::channel();
-            for sender in vec![sender; workers.min(jobs.len())] {
+            for sender in vec![sender; workers.min(total)] {
                 scope.spawn(move || {
-                    let mut claims =
-                        std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-                    while let Some((index, &(runner, case, mode))) =
-                        claims.next().and_then(|index| Some((index, jobs.get(index)?)))
-                    {
+                    while let Some((index, (case, mode))) = next_job() {
                         let _ = sender.send((index, runner.run(case, mode)));
                     }
                 });
             }
-            let mut progress = Progress { total: jobs.len(), done: 0, failed: 0 };
+            let mut progress = Progress { total, done: 0, failed: 0 };
             outcomes.extend(finished.iter().inspect(|(_, outcome)| progress.advance(outcome)));
         });
         outcomes.sort_by_key(|(index, _)| *index);

@@ -92,7 +92,7 @@ impl Reader<'_, '_> {
     fn existing(&mut self, written: &Spanned<String>) -> Option<PathBuf> {
         let relative = PathBuf::from(written.get_ref().replace('\\', "/"));
         let path: PathBuf = self.root.join(relative).components().collect();
-        if self.session.files.canonical(&path).is_ok() {
+        if self.session.files.exists(&path) {
             return Some(path);
         }
         let neighbours = self.session.files.list(path.parent()?).unwrap_or_default();

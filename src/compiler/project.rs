@@ -23,7 +23,8 @@ pub(super) struct Project {
 }
 
 impl Project {
-    /// `path` is a script, a folder or a manifest.
+    /// `path` is a script, a folder or a manifest. A script within a bundle takes the place of
+    /// that bundle's entry, so a test has all that the real entry has.
     pub fn at(files: &dyn Files, path: &Path) -> Result<Self, Error> {
         if let Some(root) = bundle_root(files, path) {
             return manifest::read(files, root);
@@ -32,7 +33,11 @@ impl Project {
             return Self::of_folder(files, path);
         }
         let entry = scripts_at(files, path)?.pop();
-        Ok(Self { root: folder_of(path).to_owned(), entry, ..Self::default() })
+        let bundle = match enclosing_bundle(files, folder_of(path)) {
+            Some(root) => manifest::read(files, &root)?,
+            None => Self { root: folder_of(path).to_owned(), ..Self::default() },
+        };
+        Ok(Self { entry, ..bundle })
     }
 
     fn of_folder(files: &dyn Files, folder: &Path) -> Result<Self, Error> {
@@ -83,7 +88,19 @@ pub(super) fn bundle_root<'a>(files: &dyn Files, path: &'a Path) -> Option<&'a P
     if path.file_name().is_some_and(|name| name == MANIFEST) {
         return Some(folder_of(path));
     }
-    (files.is_folder(path) && files.canonical(&path.join(MANIFEST)).is_ok()).then_some(path)
+    (files.is_folder(path) && files.exists(&path.join(MANIFEST))).then_some(path)
+}
+
+/// The nearest folder at or above `folder` that has a manifest, spelled as `folder` is.
+pub(super) fn enclosing_bundle(files: &dyn Files, folder: &Path) -> Option<PathBuf> {
+    let real = files.canonical(folder).ok()?;
+    let has_manifest = |folder: &Path| files.exists(&folder.join(MANIFEST));
+    let (levels, root) = real.ancestors().enumerate().find(|(_, folder)| has_manifest(folder))?;
+    let as_typed = folder.ancestors().nth(levels);
+    Some(match as_typed.filter(|typed| files.canonical(typed).is_ok_and(|real| real == root)) {
+        Some(typed) => typed.to_owned(),
+        None => folder.iter().chain(std::iter::repeat_n("..".as_ref(), levels)).collect(),
+    })
 }
 
 pub(super) fn folder_of(path: &Path) -> &Path {

@@ -56,6 +56,15 @@ fn a_built_bundle_carries_its_includes_and_assets() {
 }
 
 #[test]
+fn a_script_within_a_bundle_has_its_includes_and_assets() {
+    let yard = Yard::with(&BUNDLE);
+    yard.write("b/tests/a.rl", format!("{} // expect: next stop Zürich", BUNDLE[1].1));
+    assert_eq!(yard.railyard("run b/tests/a.rl").succeeds(), "next stop Zürich\n");
+    assert_eq!(yard.railyard("test b --all-tiers").succeeds(), "1 passed, 0 failed\n");
+    yard.railyard("check .").succeeds();
+}
+
+#[test]
 fn a_build_is_the_same_from_anywhere_and_holds_no_absolute_path() {
     let (here, there) = (Yard::with(&BUNDLE), Yard::with(&BUNDLE));
     here.railyard("build b -o b/data/out.rbc").succeeds();

@@ -3,7 +3,6 @@
 mod bundles;
 mod bytecode_files;
 mod limits;
-mod mixed;
 mod running;
 mod testing;
 

@@ -102,7 +102,8 @@ fn a_full_disk_is_a_plain_error() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_signal_flushes_the_output_of_a_busy_script() {
-    let script = "var s = \"x\"\nfor i in 1...17 { s += s }\nprint(s)\nprint(\"last\")\nwhile true { }";
+    let script =
+        "var s = \"x\"\nfor i in 1...17 { s += s }\nprint(s)\nprint(\"last\")\nwhile true { }";
     let yard = Yard::with(&[("a.rl", script)]);
     for (signal, tier) in [("-INT", TIERS[0]), ("-TERM", TIERS[1])] {
         let mut child = yard.command(&format!("run a.rl {tier}")).spawn().unwrap();

@@ -14,6 +14,10 @@ pub trait Files {
 
     /// One spelling for each file or folder, with links followed. Fails if there is none.
     fn canonical(&self, path: &Path) -> io::Result<PathBuf>;
+
+    fn exists(&self, path: &Path) -> bool {
+        self.canonical(path).is_ok()
+    }
 }
 
 /// The message for a file or folder that could not be read.

@@ -44,8 +44,7 @@ impl Session<'_> {
             Some(given) if given.eq_ignore_ascii_case(extension) => path.to_owned(),
             _ => path.with_added_extension(extension),
         };
-        let is_file =
-            |path: &PathBuf| self.files.canonical(path).is_ok() && !self.files.is_folder(path);
+        let is_file = |path: &PathBuf| self.files.exists(path) && !self.files.is_folder(path);
         let Some(path) = self.foreign_extensions.iter().map(spelled_out).find(is_file) else {
             let is_provided = PROVIDED_MODULES.iter().any(|module| path.ends_with(module));
             return (is_provided && !member.is_empty()).then(|| foreign_name(path, member));

@@ -1,1 +1,0 @@
-//! Bundles in which the languages call each other.
