@@ -1,6 +1,7 @@
 //! The compiler's only way to the outside.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 use std::{fmt, io};
 
@@ -67,6 +68,15 @@ impl MemoryFiles {
         self.files.insert(rooted(path.as_ref()), bytes.into());
         self
     }
+
+    /// For each file below `folder`, the entry that leads to it. Such files sort together.
+    fn names_below(&self, folder: &Path) -> impl Iterator<Item = &OsStr> {
+        let folder = rooted(folder);
+        let paths = self.files.range(folder.clone()..).map(|(path, _)| path);
+        paths
+            .map_while(move |path| path.strip_prefix(&folder).ok())
+            .filter_map(|path| path.iter().next())
+    }
 }
 
 impl Files for MemoryFiles {
@@ -75,14 +85,12 @@ impl Files for MemoryFiles {
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<String>> {
-        let folder = rooted(folder);
-        let inside = self.files.keys().filter_map(|path| path.strip_prefix(&folder).ok());
-        let names: BTreeSet<_> = inside.filter_map(|path| path.iter().next()).collect();
+        let names: BTreeSet<_> = self.names_below(folder).collect();
         Ok(names.into_iter().map(|name| name.to_string_lossy().into_owned()).collect())
     }
 
     fn is_folder(&self, path: &Path) -> bool {
-        self.list(path).is_ok_and(|names| !names.is_empty())
+        self.names_below(path).next().is_some()
     }
 
     fn canonical(&self, path: &Path) -> io::Result<PathBuf> {
