@@ -3,6 +3,7 @@
 mod bundles;
 mod bytecode_files;
 mod limits;
+mod railscript;
 mod running;
 mod testing;
 

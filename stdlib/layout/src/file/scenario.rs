@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use railyard_namespace::{ObjectType, Owner, Type};
-use railyard_source::{Diagnostic, Session};
+use railyard_source::Session;
 
 use super::reader::{Fields, Value, read_file};
 use crate::words::alternatives;
@@ -22,23 +22,6 @@ impl Scenario {
             let answers = file.list("answers").iter().filter_map(answer).collect();
             Self { path: path.to_owned(), end: file.number("end", TIMES), answers, steps }
         })
-    }
-
-    /// Reports each step that names a script which is not among those `loaded`.
-    pub fn check_scripts(&self, session: &mut Session, loaded: &[&str]) {
-        for step in &self.steps {
-            let Action::Script(action) = &step.action else { continue };
-            let key = if matches!(action, ScriptStep::Run { .. }) { "run" } else { "script" };
-            let name = action.script();
-            if !loaded.contains(&name) {
-                let message = format!(
-                    "'{key}' of this step names '{name}', but no loaded script has that name"
-                );
-                session.report(
-                    Diagnostic::error(step.span, message).suggest(name, loaded.iter().copied()),
-                );
-            }
-        }
     }
 }
 
