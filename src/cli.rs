@@ -5,6 +5,7 @@ mod build;
 mod check;
 mod console;
 mod dry_run;
+mod fmt;
 mod inspect;
 mod new;
 mod run;
@@ -40,6 +41,7 @@ enum Command {
     Test(test::Test),
     DryRun(dry_run::DryRun),
     Bench(bench::Bench),
+    Fmt(fmt::Fmt),
     New(new::New),
     Info(inspect::Info),
     Disasm(inspect::Disasm),
@@ -59,6 +61,7 @@ pub fn main() -> ExitCode {
         Command::Test(test) => test.run(message_format),
         Command::DryRun(dry_run) => dry_run.run(),
         Command::Bench(bench) => bench.run(),
+        Command::Fmt(fmt) => fmt.run(),
         Command::New(new) => new.run(),
         Command::Info(info) => info.run(),
         Command::Disasm(disasm) => disasm.run(),

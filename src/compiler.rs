@@ -16,6 +16,7 @@ use railyard_source::{Diagnostic, Goal, Session, Sources};
 use self::link::Part;
 pub use self::manifest::MANIFEST;
 use self::project::{Project, bundle_root, folder_of};
+pub(crate) use self::scripts::language_of;
 use self::scripts::scripts_at;
 use crate::languages::{LANGUAGES, Language};
 use crate::program::Attachment;

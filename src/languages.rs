@@ -30,6 +30,9 @@ pub(crate) trait Language: Sync {
     /// In lower case, the usual one first.
     fn extensions(&self) -> &'static [&'static str];
 
+    /// Which it is to the formatter and the language server.
+    fn for_tools(&self) -> railyard_format::Language;
+
     /// Reports the problems of one file, as far as `session.goal` asks: `Syntax` or `Check`.
     fn check(&self, session: &mut Session, path: &Path);
 

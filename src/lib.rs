@@ -12,6 +12,7 @@ mod problem;
 mod program;
 mod railway;
 mod report;
+mod tools;
 mod value;
 
 pub use compiler::{Compiler, MANIFEST};
@@ -30,4 +31,5 @@ pub use railyard_layout as layout;
 pub use railyard_source::{Files, MemoryFiles, Severity, decode_text};
 /// The values in [`SyntraxOptions`], and the track builder for use without a machine.
 pub use railyard_stdlib_syntrax as syntrax;
+pub use tools::{Tongue, format};
 pub use value::{FromScript, Handle, IntoScript, Value};

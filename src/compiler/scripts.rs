@@ -51,7 +51,7 @@ fn entries_of(files: &dyn Files, folder: &Path) -> Result<Vec<PathBuf>, Error> {
     Ok(names.iter().filter(|name| !name.starts_with('.')).map(|name| folder.join(name)).collect())
 }
 
-pub(super) fn language_of(path: &Path) -> Result<&'static dyn Language, Error> {
+pub(crate) fn language_of(path: &Path) -> Result<&'static dyn Language, Error> {
     languages::of_file(path).ok_or_else(|| {
         let message = format!("'{}' is neither a script nor a folder", path.display());
         Error::input(Problem::error(message).help(known_extensions()))

@@ -27,6 +27,10 @@ impl Language for RailScript {
         &["rail"]
     }
 
+    fn for_tools(&self) -> railyard_format::Language {
+        railyard_format::Language::RailScript
+    }
+
     fn check(&self, session: &mut Session, path: &Path) {
         railyard_railscript::check(session, &[path]);
     }

@@ -29,6 +29,10 @@ impl Language for Relay {
         true
     }
 
+    fn for_tools(&self) -> railyard_format::Language {
+        railyard_format::Language::Relay
+    }
+
     fn check(&self, session: &mut Session, path: &Path) {
         railyard_relay::check(session, path);
     }

@@ -28,6 +28,10 @@ impl Language for Syntrax {
         &["syntrax"]
     }
 
+    fn for_tools(&self) -> railyard_format::Language {
+        railyard_format::Language::Syntrax
+    }
+
     fn check(&self, session: &mut Session, path: &Path) {
         railyard_syntrax::check_file(session, path);
     }
@@ -67,7 +71,7 @@ impl Language for Syntrax {
         }?;
 
         // After the output, so that a screen reader ends on them.
-        let Warnings { first, left_out } = Warnings::about(&finished.track);
+        let Warnings { first, left_out, .. } = Warnings::about(&finished.track);
         let warnings =
             first.into_iter().map(|it| Problem::warning(it.message).at(place(it.origin)));
         let rest = (left_out > 0).then(|| format!("further warnings left out: {left_out}"));

@@ -23,6 +23,10 @@ impl Language for TrainzScript {
         &["gs"]
     }
 
+    fn for_tools(&self) -> railyard_format::Language {
+        railyard_format::Language::TrainzScript
+    }
+
     fn check(&self, session: &mut Session, path: &Path) {
         railyard_trainzscript::check(session, &[path.to_owned()]);
     }

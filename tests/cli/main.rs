@@ -2,9 +2,11 @@
 
 mod bundles;
 mod bytecode_files;
+mod formatting;
 mod limits;
 mod railscript;
 mod running;
+mod syntrax;
 mod testing;
 
 use std::fs;

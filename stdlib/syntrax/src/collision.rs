@@ -82,7 +82,7 @@ fn collision_box(placement: Placement) -> CollisionBox {
         Some(rail) => rail.collision_box,
         None => {
             let half = [geometry::facts(placement.prototype).half; 2];
-            CollisionBox { centre: [0.0; 2], half, degrees: 0.0 }
+            CollisionBox { centre: [0.0; 2], half, turn: (0.0, 1.0) }
         }
     }
 }
@@ -92,7 +92,7 @@ fn collision_box(placement: Placement) -> CollisionBox {
 fn boxes_overlap(a: CollisionBox, b: CollisionBox, apart: [f64; 2]) -> bool {
     let dot = |u: [f64; 2], v: [f64; 2]| (u[0] * v[0] + u[1] * v[1]).abs();
     let sides = |of: CollisionBox| {
-        let (sin, cos) = of.degrees.to_radians().sin_cos();
+        let (sin, cos) = of.turn;
         [([cos, sin], of.half[0]), ([-sin, cos], of.half[1])]
     };
     let between = [0, 1].map(|axis| apart[axis] + b.centre[axis] - a.centre[axis]);

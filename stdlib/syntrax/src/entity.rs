@@ -48,6 +48,7 @@ pub struct Origin {
 
 named_enum! {
     /// The game's name for a kind of entity.
+    #[derive(PartialOrd, Ord)]
     Prototype {
         StraightRail = "straight-rail",
         HalfDiagonalRail = "half-diagonal-rail",

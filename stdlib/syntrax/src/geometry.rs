@@ -8,9 +8,9 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
-use crate::{Heading, Named, Piece, Point, Position, Prototype, Side};
+use crate::{Heading, Piece, Point, Position, Prototype, Side};
 
 const DATA: &str = include_str!("../data/factorio-rail-geometry.json");
 
@@ -57,7 +57,7 @@ pub fn rail_shape(prototype: Prototype, direction: u8) -> Option<&'static RailSh
 }
 
 pub fn facts(prototype: Prototype) -> &'static Facts {
-    &GEOMETRY.entities[prototype.name()]
+    &GEOMETRY.entities[&prototype]
 }
 
 fn end(heading: Heading) -> &'static EndFacts {
@@ -68,7 +68,7 @@ fn end(heading: Heading) -> &'static EndFacts {
 struct Geometry {
     headings: [EndFacts; 16],
     rails: Vec<RailShape>,
-    entities: BTreeMap<String, Facts>,
+    entities: BTreeMap<Prototype, Facts>,
 }
 
 #[derive(Deserialize)]
@@ -113,12 +113,18 @@ pub struct RailShape {
     pub collision_box: CollisionBox,
 }
 
-/// Relative to its entity's position, and turned clockwise about its own centre.
+/// Relative to its entity's position.
 #[derive(Clone, Copy, Deserialize)]
 pub struct CollisionBox {
     pub centre: [f64; 2],
     pub half: [f64; 2],
-    pub degrees: f64,
+    /// The sine and cosine of the angle by which it is turned clockwise about its centre.
+    #[serde(rename = "degrees", deserialize_with = "sine_and_cosine")]
+    pub turn: (f64, f64),
+}
+
+fn sine_and_cosine<'de, D: Deserializer<'de>>(degrees: D) -> Result<(f64, f64), D::Error> {
+    Ok(f64::deserialize(degrees)?.to_radians().sin_cos())
 }
 
 /// Zero where a fact does not apply.
@@ -140,7 +146,7 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::*;
-    use crate::{Cursor, Entity, Signal};
+    use crate::{Cursor, Entity, Named, Signal};
 
     /// The file states each rail's ends twice, by heading and by rail. Only the first is used.
     #[test]

@@ -64,6 +64,11 @@ impl Run {
         Ok(())
     }
 
+    /// As it stands, before the rules for a program's end.
+    pub fn track(&self) -> &Track {
+        self.builder.track()
+    }
+
     pub fn file_name(&self) -> &str {
         &self.file_name
     }
