@@ -19,10 +19,9 @@ pub struct SyntraxOptions {
     /// What the turns mean: l is 22.5 degrees in shipped, as in the mod, and 45 in proposal
     #[arg(long, value_parser = named::<Dialect>())]
     pub dialect: Option<Dialect>,
-    /// The start rail. PIECE is straight, left or right
-    #[arg(long, value_name = "X,Y,HEADING[,PIECE]", default_value = "1,1,north")]
-    #[arg(allow_hyphen_values = true)]
-    pub start: Cursor,
+    /// The start rail. PIECE is straight, left or right [default: 1,1,north]
+    #[arg(long, value_name = "X,Y,HEADING[,PIECE]", allow_hyphen_values = true)]
+    pub start: Option<Cursor>,
     /// Swap left and right in every word
     #[arg(long)]
     pub mirror: bool,
@@ -52,7 +51,8 @@ impl SyntraxOptions {
         for path in &self.load_refs {
             refs.extend(load_refs(files, path)?);
         }
-        let Self { dialect, start, mirror, pole, .. } = *self;
+        let Self { dialect, mirror, pole, .. } = *self;
+        let start = self.start.unwrap_or_default();
         Ok(Setup {
             dialect,
             start,
