@@ -66,6 +66,10 @@ impl Project {
 
     /// What a built program calls a file: the same on every machine, wherever the build ran.
     pub fn portable_name(&self, files: &dyn Files, path: &Path) -> String {
+        // A built-in source is no file, so it has no folder either.
+        if files.canonical(path).is_err() {
+            return path.to_string_lossy().into_owned();
+        }
         let real = |folder: &Path| files.canonical(folder).unwrap_or_else(|_| folder.to_owned());
         let (root, file) = (real(&self.root), path.file_name().unwrap_or_default());
         let path = real(folder_of(path)).join(file);

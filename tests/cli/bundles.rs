@@ -139,3 +139,13 @@ fn a_folder_of_railscript_has_no_entry_but_can_be_armed() {
     }
     yard.railyard("run s.rbc").fails(3, "--arm");
 }
+
+#[test]
+fn a_built_in_source_has_the_same_name_from_any_folder() {
+    let script = "class A isclass GameObject { thread void main() { Sleep(1); } };";
+    let yard = Yard::with(&[("src/a.gs", script)]);
+    yard.railyard("build src/a.gs -o outer.rbc").succeeds();
+    let mut inner = yard.command("build a.gs -o ../inner.rbc");
+    assert!(inner.current_dir(yard.path("src")).status().unwrap().success());
+    assert_eq!(yard.read("outer.rbc"), yard.read("inner.rbc"));
+}
