@@ -32,6 +32,7 @@ pub(super) struct Cycle<'h> {
     /// What has become old since the last collection.
     growth_bytes: usize,
     live_bytes_last_time: usize,
+    stress_collections_put_off: usize,
     pub(super) bytes_allocated: u64,
 }
 
@@ -86,6 +87,15 @@ impl<'h> Heap<'h> {
             }
         }
         self.bytes_in_use() <= self.limit
+    }
+
+    /// Under stress a deep stack is scanned less often, or recursion would take quadratic time.
+    pub(crate) fn puts_off_collection(&mut self, frames: usize) -> bool {
+        let put_off = std::mem::take(&mut self.cycle.stress_collections_put_off);
+        if self.stress && put_off < frames / 16 && self.bytes_in_use() <= self.limit {
+            self.cycle.stress_collections_put_off = put_off + 1;
+        }
+        self.cycle.stress_collections_put_off > 0
     }
 
     fn step(&mut self, is_thorough: bool, trace_roots: &mut dyn FnMut(&mut Tracer<'_, 'h>)) {

@@ -141,7 +141,7 @@ impl Machine {
     #[inline]
     pub(crate) fn settle_and_collect(&mut self, outcome: Outcome<'static>, wanted: Type) -> Event {
         let mut settled = self.settle(outcome, wanted);
-        if self.heap.wants_collection {
+        if self.heap.wants_collection && !self.heap.puts_off_collection(self.stack.frames.len()) {
             let held = match &mut settled {
                 Settled::Value(value) | Settled::Enter(_, value) => std::slice::from_mut(value),
                 Settled::Interrupted => &mut [],
