@@ -117,6 +117,22 @@ fn dead_code_goes_but_its_faults_stay() {
     );
 }
 
+#[test]
+fn a_growing_chain_stays_though_nothing_reads_it() {
+    let module = module_of(&[], |f| {
+        let (chain, header) = (f.variable(Type::Any), f.block());
+        f.enter(header);
+        update(f, chain, Op::NewArray, Value::int(1));
+        f.jump(header);
+    });
+    assert_code(
+        module,
+        "0  r0 = Move null
+         1  r0 = NewArray r0, 1
+         2  Jump(1)",
+    );
+}
+
 /// `left && right` or `left || right`, as a value.
 fn short_circuit(
     f: &mut FunctionBuilder,

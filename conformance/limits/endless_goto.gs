@@ -1,0 +1,8 @@
+// stopped by: steps
+class Main isclass GameObject
+{
+    thread void main()
+    {
+        again: goto again;
+    }
+};

@@ -1,0 +1,10 @@
+// stopped by: steps
+class Main isclass GameObject
+{
+    thread void Pass() { Pass(); }
+
+    thread void main()
+    {
+        Pass();
+    }
+};
