@@ -141,7 +141,7 @@ impl Machine {
     #[inline]
     pub(crate) fn settle_and_collect(&mut self, outcome: Outcome<'static>, wanted: Type) -> Event {
         let mut settled = self.settle(outcome, wanted);
-        if self.heap.wants_collection && !self.heap.puts_off_collection(self.stack.frames.len()) {
+        if self.is_collection_due() {
             let held = match &mut settled {
                 Settled::Value(value) | Settled::Enter(_, value) => std::slice::from_mut(value),
                 Settled::Interrupted => &mut [],
@@ -158,6 +158,11 @@ impl Machine {
         }
     }
 
+    #[inline]
+    fn is_collection_due(&mut self) -> bool {
+        self.heap.wants_collection && !self.heap.puts_off_collection(self.stack.frames.len())
+    }
+
     pub(crate) fn collect_between_turns(&mut self) -> Result<(), Interrupt> {
         // SAFETY: the scheduler holds no value, and no fiber is running.
         if self.heap.wants_collection { unsafe { self.collect(&mut []) } } else { Ok(()) }
@@ -170,7 +175,7 @@ impl Machine {
             end_generator(&routine, closure);
             return Err(interrupt);
         }
-        if self.heap.wants_collection {
+        if self.is_collection_due() {
             // SAFETY: the caller's frame is past its call, whose arguments are in the machine.
             unsafe { self.collect(std::slice::from_mut(&mut closure))? };
         }
