@@ -1,4 +1,12 @@
-//! The embedding API of Railyard.
+//! Compiles and runs Relay, TrainzScript, RailScript and Syntrax inside a host program.
+//!
+//! A [`Compiler`] makes a [`Program`]. A [`Machine`] runs one, under [`RunOptions`], with what its
+//! [`Host`] gives it. The `railyard` command uses nothing but this API.
+
+/// Runs the manual's example as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+struct Manual;
 
 mod compiler;
 mod disk;
