@@ -251,14 +251,31 @@ impl Setting {
 }
 
 fn new_vm(options: &RunOptions, output: Box<dyn std::io::Write>) -> Vm {
-    Vm::new(railyard_vm::Options {
+    let vm = Vm::new(railyard_vm::Options {
         max_memory: options.max_memory,
         // Compiled code counts steps only under a limit.
         max_steps: options.max_steps.or(options.stretches.then_some(u64::MAX / 4)),
         clock: options.vm_clock(),
         stress_collector: options.stress_collector,
         output,
-    })
+    });
+    #[cfg(feature = "jit")]
+    let vm = with_jit(vm, options);
+    vm
+}
+
+#[cfg(feature = "jit")]
+fn with_jit(mut vm: Vm, options: &RunOptions) -> Vm {
+    use railyard_vm::tier::Threshold;
+    let threshold = match options.jit {
+        crate::Jit::Off => return vm,
+        crate::Jit::Eager => Threshold::EAGER,
+        crate::Jit::Auto => options.jit_threshold.map_or(Threshold::DEFAULT, Threshold),
+    };
+    let jit = railyard_jit::Jit::default();
+    let jit = if options.jit_log { jit.with_log(Box::new(std::io::stderr())) } else { jit };
+    vm.set_compiler(Box::new(jit), threshold);
+    vm
 }
 
 fn milliseconds(time: Duration) -> u64 {

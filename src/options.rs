@@ -11,6 +11,12 @@ pub struct RunOptions {
     /// When scripts are compiled to native code
     #[arg(long, value_enum, default_value_t, value_name = "WHEN")]
     pub jit: Jit,
+    /// Say on standard error what is compiled, and which guards fail
+    #[arg(long)]
+    pub jit_log: bool,
+    /// How many steps a function takes before `--jit auto` compiles it, to test Railyard itself
+    #[arg(long, value_name = "STEPS", hide_short_help = true)]
+    pub jit_threshold: Option<u32>,
     /// How time passes [default: virtual, or real with --connect]
     #[arg(long, value_enum)]
     pub clock: Option<Clock>,
@@ -49,6 +55,8 @@ impl Default for RunOptions {
     fn default() -> Self {
         Self {
             jit: Jit::default(),
+            jit_log: false,
+            jit_threshold: None,
             clock: None,
             until: None,
             keep_going: false,

@@ -133,6 +133,26 @@ impl Function {
         self.handlers.get(index).filter(|handler| handler.start as usize <= pc)
     }
 
+    /// Each loop's head and last instruction, in order of their heads. A loop reaches to the last
+    /// jump back to its head, and to the end of any loop that starts inside it, so loops nest.
+    pub fn loops(&self) -> Vec<(u32, u32)> {
+        let jumps = (0..).zip(&self.code).filter_map(|(pc, instr)| match instr.op {
+            Op::Jump(head) if head <= pc => Some((head, pc)),
+            _ => None,
+        });
+        let mut loops: Vec<_> =
+            jumps.collect::<std::collections::BTreeMap<_, _>>().into_iter().collect();
+        // The outermost of those that come later, the nearest on top.
+        let mut later: Vec<(u32, u32)> = Vec::new();
+        for (head, end) in loops.iter_mut().rev() {
+            while let Some((_, inner_end)) = later.pop_if(|(inner, _)| inner <= end) {
+                *end = inner_end.max(*end);
+            }
+            later.push((*head, *end));
+        }
+        loops
+    }
+
     /// Where instruction `pc` may jump, leaving out the next instruction and any handler.
     pub fn jump_targets(&self, pc: usize) -> &[u32] {
         match &self.code[pc].op {

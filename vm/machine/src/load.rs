@@ -59,7 +59,8 @@ pub(crate) struct Image<'h> {
     symbols: Vec<(Rc<str>, Option<Value<'h>>)>,
     symbol_ids: AHashMap<Rc<str>, StringId>,
     function_values: AHashMap<FuncId, Value<'h>>,
-    ascii_texts: Vec<Option<Value<'h>>>,
+    /// By code. Null for one that has not been wanted yet.
+    pub(crate) ascii_texts: Vec<Value<'h>>,
 }
 
 pub(crate) struct Global<'h> {
@@ -243,7 +244,9 @@ impl<'h> Ctx<'h> {
     /// Text of one character. For ASCII it is the same object as a constant with that content.
     #[inline]
     pub fn char_text(&mut self, character: char) -> Outcome<'h> {
-        if let Some(&Some(text)) = self.image.ascii_texts.get(character as usize) {
+        if let Some(&text) =
+            self.image.ascii_texts.get(character as usize).filter(|text| !text.is_null())
+        {
             return Ok(text);
         }
         let mut buffer = [0; 4];
@@ -253,8 +256,8 @@ impl<'h> Ctx<'h> {
         }
         let symbol = self.image.intern(content);
         let text = self.symbol_text(symbol)?;
-        self.image.ascii_texts.resize(128, None);
-        self.image.ascii_texts[character as usize] = Some(text);
+        self.image.ascii_texts.resize(128, Value::NULL);
+        self.image.ascii_texts[character as usize] = text;
         Ok(text)
     }
 }

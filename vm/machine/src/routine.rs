@@ -37,6 +37,7 @@ pub(crate) struct Prepared {
     pub(crate) origins: Box<[u32]>,
     pub(crate) sites: Box<[RefCell<Site>]>,
     pub(crate) liveness: Liveness,
+    pub(crate) loops: OnceCell<Vec<(u32, u32)>>,
     roots: RefCell<AHashMap<u32, Box<[u16]>>>,
 }
 
@@ -167,6 +168,7 @@ impl Prepared {
             starts: starts.into(),
             origins,
             liveness,
+            loops: OnceCell::new(),
             roots: RefCell::default(),
         }
     }

@@ -178,7 +178,11 @@ impl<'h> Array<'h> {
     }
 
     #[inline(always)]
-    fn make_room(self, ctx: &mut Ctx<'h>, wanted: usize) -> Result<Object<'h>, Interrupt> {
+    pub(crate) fn make_room(
+        self,
+        ctx: &mut Ctx<'h>,
+        wanted: usize,
+    ) -> Result<Object<'h>, Interrupt> {
         match self.storage() {
             Some(storage) if storage.length() >= wanted => Ok(storage),
             old => self.grow(ctx, super::grown(old.map_or(0, Object::length), wanted)),

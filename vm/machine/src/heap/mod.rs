@@ -274,8 +274,10 @@ impl<'h> Heap<'h> {
     /// The barrier's slow half: an old object's `slot` is about to hold a young or unmarked one.
     #[inline(never)]
     pub(crate) fn before_notable_store(&mut self, slot: &'h Cell<Value<'h>>, target: Object<'h>) {
-        if target.header().colour != YOUNG {
-            return self.shade(target);
+        match target.header().colour {
+            YOUNG => {}
+            colour if colour == self.colour => return,
+            _ => return self.shade(target),
         }
         if slot.get().as_object().is_some_and(|previous| previous.header().colour == YOUNG) {
             return;

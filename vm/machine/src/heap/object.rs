@@ -63,6 +63,7 @@ pub struct Header {
 impl Header {
     pub const COLOUR_OFFSET: usize = std::mem::offset_of!(Header, colour);
     pub const KIND_OFFSET: usize = std::mem::offset_of!(Header, kind);
+    pub const COUNT_OFFSET: usize = std::mem::offset_of!(Header, count);
     pub const SHAPE_OFFSET: usize = std::mem::offset_of!(Header, shape);
 
     /// The header of a young object.

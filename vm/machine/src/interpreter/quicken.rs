@@ -217,6 +217,73 @@ impl<'h> Ctx<'h> {
         Some((form.exec.with(Code::CallOperator).with_flag(count), Some(body.0)))
     }
 
+    /// For compiled code at a call that has met too many shapes: the function that `op` reaches,
+    /// if it takes just `count` arguments and needs no checks.
+    #[inline]
+    pub(crate) fn find_function(
+        &mut self,
+        op: &Op,
+        shape: ShapeId,
+        count: usize,
+    ) -> Option<FuncId> {
+        let takes_count = |this: &Self, id: FuncId| {
+            this.fits(id, count) && usize::from(this.image.routines[id.index()].params) == count
+        };
+        if *op == Op::CallValue {
+            let Shape::Closure(id) = self.shapes[shape] else { return None };
+            return takes_count(self, id).then_some(id);
+        }
+        let code = self.cached_for(op, shape, |this| {
+            let found = match *op {
+                Op::CallMethod(class, method) => {
+                    this.base_of(shape, class).map(|_| this.method_body(shape, class, method))
+                }
+                Op::Invoke(name)
+                    if let Read::Method(Callable::Function(id)) =
+                        this.resolve_call(shape, name) =>
+                {
+                    takes_count(this, id).then_some(id)
+                }
+                _ => None,
+            };
+            found.map_or(0, |id| id.0 + 1)
+        });
+        code.checked_sub(1).map(FuncId)
+    }
+
+    /// Likewise, the word that holds the field that `op` reads or writes, or else zero.
+    #[inline]
+    pub(crate) fn find_field_word(&mut self, op: &Op, shape: ShapeId) -> u32 {
+        self.cached_for(op, shape, |this| {
+            let slot = match *op {
+                Op::GetMember(name)
+                    if let Read::Field(Place::Inline(slot)) = this.resolve_read(shape, name) =>
+                {
+                    slot
+                }
+                Op::SetMember(name)
+                    if let Write::Field(Place::Inline(slot)) =
+                        this.resolve_write(shape, name, false) =>
+                {
+                    slot
+                }
+                _ => return 0,
+            };
+            u32::from(slot) + 1
+        })
+    }
+
+    #[inline(always)]
+    fn cached_for(&mut self, op: &Op, shape: ShapeId, find: impl FnOnce(&mut Self) -> u32) -> u32 {
+        let key = std::ptr::from_ref(op).cast();
+        self.shape_cache.get(key, Code::Slow, shape).unwrap_or_else(|| {
+            std::hint::cold_path();
+            let found = find(self);
+            self.shape_cache.insert(key, Code::Slow, shape, found);
+            found
+        })
+    }
+
     /// Whether a dynamic call with `count` arguments may enter the function unchecked.
     pub(crate) fn fits(&self, function: FuncId, count: usize) -> bool {
         let routine = &self.image.routines[function.index()];

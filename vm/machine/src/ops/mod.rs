@@ -225,7 +225,7 @@ impl<'h> Ctx<'h> {
     }
 }
 
-pub fn kind_tested(test: Test) -> ValueKind {
+fn kind_tested(test: Test) -> ValueKind {
     match test {
         Test::Bool => ValueKind::Bool,
         Test::Int => ValueKind::Int,

@@ -20,13 +20,32 @@ pub struct Exit {
     pub frames: Vec<ExitFrame>,
     /// Objects that the code never made. They may refer to each other.
     pub objects: Vec<ExitObject>,
-    /// Whether the last frame's instruction was interrupted. If not, it is still to be run.
-    pub is_interrupted: bool,
+    pub reason: Reason,
     /// Whether the code was entered at a loop, in which case the interpreter is its caller.
     pub is_from_loop: bool,
     /// The instructions whose guesses lead here when they fail.
     pub guards: Vec<(FuncId, u32)>,
     pub has_failed: Cell<bool>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    /// A guard has failed, and the last frame's instruction is still to be run.
+    Guess,
+    /// Likewise, but nothing was guessed wrongly: the code has no more to do.
+    Routine,
+    /// The last frame's instruction was interrupted.
+    Interrupted,
+}
+
+impl Exit {
+    /// About how much memory it takes.
+    pub fn bytes(&self) -> usize {
+        let registers = self.frames.iter().map(|frame| 2 + frame.registers.len());
+        let sources: usize =
+            registers.chain(self.objects.iter().map(|it| 2 + it.slots.len())).sum();
+        size_of::<Self>() + sources * size_of::<(Reg, Source)>()
+    }
 }
 
 pub struct ExitFrame {
@@ -75,7 +94,7 @@ impl Machine {
     ///
     /// `link` holds every value that `exit` says is saved there.
     pub(super) unsafe fn leave(&mut self, link: *mut Link, exit: &Exit) -> Outcome<'static> {
-        let floor = self.stack.frames.len();
+        let (floor, is_interrupted) = (self.stack.frames.len(), exit.reason == Reason::Interrupted);
         let objects = self.make_objects(exit);
         let read = |source| match source {
             Source::Constant(bits) => Value::from_bits(bits),
@@ -102,7 +121,7 @@ impl Machine {
         }
         for (index, frame) in exit.frames.iter().enumerate() {
             let routine = self.image.routines[frame.function.index()].clone();
-            let is_under_way = exit.is_interrupted || index + 1 < exit.frames.len();
+            let is_under_way = is_interrupted || index + 1 < exit.frames.len();
             let ip = routine.ready().ip_at(frame.pc as usize + usize::from(is_under_way));
             let slots = self.push_frame(&routine, ip);
             slots[0] = read(frame.closure);
@@ -111,13 +130,15 @@ impl Machine {
             });
         }
 
-        let event = if exit.is_interrupted || self.stop_before_resuming() {
+        let event = if is_interrupted || self.stop_before_resuming() {
             Event::Interrupted
         } else if !self.tiering.has_stack() {
             self.pending = Pending::Spill;
             Event::Interrupted
         } else {
-            self.note_failed_guard(exit);
+            if exit.reason == Reason::Guess {
+                self.note_failed_guard(exit);
+            }
             Event::Continue
         };
         // The interpreter that entered the loop takes the frames over, so that a loop which
@@ -131,8 +152,11 @@ impl Machine {
 
     /// Short of memory, it gives fewer than were asked for, and the run is about to be stopped.
     fn make_objects(&mut self, exit: &Exit) -> SmallVec<[Value; 4]> {
-        let make = |plan: &ExitObject| {
-            self.heap.object(plan.kind, plan.shape, plan.slots.len() as u16, |_| Value::NULL).ok()
+        let make = |plan: &ExitObject| match plan.kind {
+            Kind::Buffer => self.heap.buffer(plan.slots.len()).ok(),
+            kind => {
+                self.heap.object(kind, plan.shape, plan.slots.len() as u16, |_| Value::NULL).ok()
+            }
         };
         exit.objects.iter().map_while(make).map(|object| object.value()).collect()
     }

@@ -31,8 +31,11 @@ pub enum Helper {
     CallNative,
     /// `(link, dict, key, value)`
     DictSet,
-    /// `(link, words)`: room in the nursery, or zero if there is none to be had.
+    /// `(link, words)`, once bumping the nursery's top by that much has passed its limit: room
+    /// for an object, or zero if there is none to be had.
     Allocate,
+    /// `(link, array or list)`: makes room for one more element, and gives zero if it cannot.
+    Reserve,
     /// `(own link, &Exit)`, and its result is the function's.
     Leave,
     /// `(slot, value)`, before an old object is given one that lacks the current colour.
@@ -43,6 +46,12 @@ pub enum Helper {
     Equals,
     /// `(&Op, a, b)`: an operation that neither allocates nor faults on these operands.
     Evaluate,
+    /// `(&Op, receiver or callee, count)`: the routine that the call reaches, if it takes just
+    /// that many arguments and needs no checks. Otherwise zero.
+    FindRoutine,
+    /// `(&Op, receiver)`: the word that holds the field that the operation reads or writes, if that
+    /// lies in the instance. Otherwise zero.
+    FindField,
 }
 
 thread_local! {
@@ -107,7 +116,26 @@ in_compiled_convention! {
             machine().conclude(link, outcome.map(|()| Value::NULL), &Type::Any)
         }
 
+        fn reserve(link: *mut Link, sequence: Value) -> u64 {
+            let sequence = crate::Array(sequence.as_object().unwrap_unchecked());
+            let done = machine().run_under(link, |it| {
+                sequence.make_room(it, sequence.len() + 1)?;
+                if it.heap.wants_collection { it.collect(&mut []) } else { Ok(()) }
+            });
+            done.is_ok().into()
+        }
+
+        fn find_routine(op: &Op, subject: Value, count: usize) -> u64 {
+            let found = machine().find_function(op, subject.shape(), count);
+            found.map_or(0, |id| std::rc::Rc::as_ptr(&machine().image.routines[id.index()]) as usize as u64)
+        }
+
+        fn find_field(op: &Op, receiver: Value) -> u64 {
+            machine().find_field_word(op, receiver.shape()).into()
+        }
+
         fn allocate(link: *mut Link, words: usize) -> u64 {
+            machine().heap.nursery.top = machine().heap.nursery.top.wrapping_sub(words);
             let room = machine().run_under(link, |it| it.collect(&mut []).and_then(|()| it.heap.reserve_young(words)));
             room.map_or(0, |start| start as usize as u64)
         }
@@ -146,6 +174,9 @@ impl Helper {
             Helper::CallNative => call_native as *const u8,
             Helper::DictSet => dict_set as *const u8,
             Helper::Allocate => allocate as *const u8,
+            Helper::Reserve => reserve as *const u8,
+            Helper::FindRoutine => find_routine as *const u8,
+            Helper::FindField => find_field as *const u8,
             Helper::Leave => leave as *const u8,
             Helper::Barrier => barrier as *const u8,
             Helper::DictGet => dict_get as *const u8,

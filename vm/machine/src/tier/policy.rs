@@ -3,7 +3,7 @@
 //! The interpreter counts nothing for this but steps. Every few hundred it takes a sample, and
 //! credits them to the function that it is in.
 
-use std::cell::Cell;
+use std::collections::BTreeMap;
 
 use railyard_bytecode::{FuncId, Op};
 
@@ -12,7 +12,7 @@ use super::{
     BYTES_PER_HIDDEN_FRAME, Compiler, Exit, Link, MOST_ARGUMENTS, Profile, REGISTER_ARGUMENTS, bits,
 };
 use crate::heap::Tracer;
-use crate::interpreter::{Code, Event, Exec, MAX_DEPTH, Machine, Value, loop_code};
+use crate::interpreter::{Code, Event, MAX_DEPTH, Machine, Value, loop_code};
 use crate::routine::Routine;
 use crate::{Ctx, Interrupt, Vm};
 
@@ -23,6 +23,10 @@ const NATIVE_STACK_BYTES: usize = 384 << 10;
 /// here on everything is interpreted, so a stack overflows at the same depth in every tier.
 const DEEPEST_BESIDE_COMPILED: usize =
     MAX_DEPTH - NATIVE_STACK_BYTES / BYTES_PER_HIDDEN_FRAME - 256;
+
+/// Each loop further in needs this fraction of the threshold more.
+const LOOP_LEVELS: u32 = 4;
+const STEPS_PER_CROSSING: u64 = 6;
 
 /// How many steps a function takes in the interpreter before it is compiled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,7 +73,7 @@ pub(crate) struct Heat {
     is_refused: bool,
     /// Each doubles the patience with the next version, so recompiling cannot go on for long.
     discards: u32,
-    loops: Vec<(usize, *const u8)>,
+    loops: BTreeMap<usize, *const u8>,
 }
 
 impl Default for Tiering<'_> {
@@ -207,6 +211,7 @@ impl Machine {
             let Some(address) = address else { return Ok(None) };
             routine.entry.set(address);
         }
+        self.count_crossing();
         let mut registers = [0; REGISTER_ARGUMENTS];
         let places = registers.iter_mut().chain(&mut self.tiering.extra_arguments);
         self.arguments
@@ -232,26 +237,51 @@ impl Machine {
         if !self.may_run_compiled() {
             return Ok(None);
         }
-        let heat = routine.heat.borrow();
-        let mut address =
-            heat.loops.iter().find(|(known, _)| *known == head).map(|&(_, address)| address);
-        // A function that is called again soon is better compiled from its start.
-        let is_hot = heat.steps
-            >= self.tiering.threshold.saturating_add(self.tiering.threshold / 2)
-            && !heat.is_refused;
-        drop(heat);
-        if address.is_none() && is_hot {
+        let mut address = routine.heat.borrow().loops.get(&head).copied();
+        if self.pick_loop(routine, pc, head) && address.is_none() {
             address = self.compile(routine, Some(head), &mut [])?;
             let mut heat = routine.heat.borrow_mut();
             heat.is_refused = address.is_none();
             heat.loops.extend(address.map(|address| (head, address)));
         }
+        set_trap(routine, pc, address.is_some());
         let Some(address) = address else { return Ok(None) };
-        set_code(jump_word(routine, pc), Code::LoopNative);
+        self.count_crossing();
         let base = self.stack.frames.pop().expect("the loop has a frame").base as usize;
         let slots = self.stack.slots[base..].as_ptr();
         // SAFETY: this is the loop's own code, and it reads the slots before anything can move them.
         Ok(Some(event_after(unsafe { self.run_compiled(address, slots.cast(), [0; _]) })))
+    }
+
+    /// Whether the loop at `head` is the one to compile. As a function heats up, the first
+    /// chance goes to its start, then to its outermost loop, and then to each loop further in,
+    /// so that code is seldom compiled twice.
+    fn pick_loop(&self, routine: &Routine, pc: usize, head: usize) -> bool {
+        let (heat, threshold) = (routine.heat.borrow(), self.tiering.threshold);
+        let Some(excess) = heat.steps.checked_sub(threshold).filter(|_| !heat.is_refused) else {
+            return false;
+        };
+        let levels = excess.checked_div(threshold / LOOP_LEVELS).unwrap_or(u32::MAX) as usize;
+        if levels == 0 {
+            return false;
+        }
+        let loops = routine.ready().loops.get_or_init(|| routine.function.loops());
+        let around =
+            loops.iter().filter(|&&(first, last)| first as usize <= head && pc <= last as usize);
+        around.take(levels).any(|&(first, last)| {
+            if first as usize != head
+                && matches!(routine.function.code[last as usize].op, Op::Jump(to) if to == first)
+            {
+                set_trap(routine, last as usize, true);
+            }
+            first as usize == head
+        })
+    }
+
+    /// Going into compiled code costs about as much as a few steps, so it brings the next sample
+    /// nearer, and the caller gets hot sooner.
+    fn count_crossing(&mut self) {
+        self.checkpoint = self.checkpoint.saturating_sub(STEPS_PER_CROSSING);
     }
 
     fn compile(
@@ -325,22 +355,16 @@ impl Machine {
             drop(heat);
             return self.tiering.admit_interpreter(routine);
         };
-        heat.loops.retain(|(known, _)| *known != head);
-        heat.steps = heat.steps.saturating_add(self.tiering.threshold / 16 * 7);
-        let test = routine.ready().code[routine.ready().starts[head] as usize].get();
-        let jumps = routine.function.code.iter().enumerate().skip(head);
-        for (pc, _) in jumps.filter(|(_, instr)| instr.op == Op::Jump(head as u32)) {
-            set_code(jump_word(routine, pc), loop_code(test));
-        }
+        heat.loops.remove(&head);
+        heat.steps = heat.steps.saturating_add(self.tiering.threshold / 16 * 3);
     }
 }
 
-fn jump_word(routine: &Routine, pc: usize) -> &Cell<Exec> {
-    &routine.ready().code[routine.ready().starts[pc] as usize]
-}
-
-fn set_code(word: &Cell<Exec>, code: Code) {
-    word.set(word.get().with(code));
+/// Makes the backward jump at `pc` stop the interpreter every time, or no longer.
+fn set_trap(routine: &Routine, pc: usize, is_set: bool) {
+    let (prepared, head) = (routine.ready(), routine.function.jump_targets(pc)[0]);
+    let [jump, test] = [pc, head as usize].map(|at| &prepared.code[prepared.starts[at] as usize]);
+    jump.set(jump.get().with(if is_set { Code::LoopNative } else { loop_code(test.get()) }));
 }
 
 fn event_after(result: u64) -> Event {

@@ -157,6 +157,19 @@ impl<'m> Profile<'m> {
         self.machine.constant(constant).ok().map(Value::bits)
     }
 
+    /// The address of a table with the text of each ASCII character, which never moves.
+    pub fn ascii_table(&mut self) -> Option<usize> {
+        ('\0'..='\x7f')
+            .try_for_each(|character| self.machine.char_text(character).ok().map(drop))?;
+        Some(self.machine.image.ascii_texts.as_ptr() as usize)
+    }
+
+    /// The code of the character, if `bits` are those of its text in that table.
+    pub fn ascii_code(&self, bits: u64) -> Option<u8> {
+        let is_text = |text: &Value| !text.is_null() && text.bits() == bits;
+        self.machine.image.ascii_texts.iter().position(is_text).map(|code| code as u8)
+    }
+
     pub fn global_address(&self, global: GlobalId) -> usize {
         self.machine.image.globals[global.index()].value.as_ptr() as usize
     }

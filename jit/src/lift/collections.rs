@@ -1,0 +1,277 @@
+//! Arrays, lists, byte strings, dictionaries and text.
+
+use railyard_bytecode::{Arith, Comparison, FuncId, Numeric, Op, Type, generator};
+use railyard_vm::Intrinsic;
+use railyard_vm::tier::sequence::{LENGTH, STORAGE};
+use railyard_vm::tier::{Form, Helper, Kind, Profile, Shape, ShapeId, WORD};
+
+use super::dispatch::{Arm, Plan};
+use super::emit::Mobility;
+use super::memory::{Cell, Effects};
+use super::{Lifter, Step};
+use crate::graph::{Action, BlockId, Id};
+
+/// Where a buffer's elements, and the bytes of a `Raw` or of short text, start.
+const CONTENT: usize = 2 * WORD;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Indexed {
+    Array,
+    Dict,
+    Text,
+    Overloaded(FuncId),
+}
+
+impl Lifter<'_, '_> {
+    pub(super) fn length(&mut self, sequence: Id, proof: BlockId) -> Id {
+        self.load(Cell::slot(sequence, LENGTH, Type::Int, Effects::LENGTHS, proof))
+    }
+
+    fn below(&mut self, index: Id, length: Id) -> Id {
+        match self.graph.int_constant(index).zip(self.graph.int_constant(length)) {
+            Some((index, length)) => self.bool((index as u32) < length as u32),
+            None => self.pure(Action::Below, Form::Bool, &[index, length]),
+        }
+    }
+
+    fn is_in_bounds(&mut self, sequence: Id, index: Id, proof: BlockId) -> Id {
+        let length = self.length(sequence, proof);
+        self.below(index, length)
+    }
+
+    /// The element at `index`, which from `in_bounds` on is known to be there.
+    fn element(
+        &mut self,
+        sequence: Id,
+        index: Id,
+        ty: Type,
+        proof: BlockId,
+        in_bounds: BlockId,
+    ) -> Cell {
+        let buffer = self.load(Cell::slot(sequence, STORAGE, Type::Any, Effects::STORAGE, proof));
+        Cell { index: Some(index), ..Cell::at(buffer, CONTENT, ty, Effects::ELEMENTS, in_bounds) }
+    }
+
+    fn checked_element(&mut self, sequence: Id, index: Id, ty: Type, proof: BlockId) -> Step<Cell> {
+        let is_there = self.is_in_bounds(sequence, index, proof);
+        let in_bounds = self.guard(is_there, Mobility::Pinned)?;
+        Ok(self.element(sequence, index, ty, proof, in_bounds))
+    }
+
+    /// Reads an element of a list, or with a third operand writes it.
+    pub(super) fn lift_list_access(&mut self, ty: Type, args: &[Id]) -> Step<Id> {
+        let (proof, index) = (self.require_non_null(args[0])?, self.unboxed(args[1], Form::Int)?);
+        if let Some(&value) = args.get(2).filter(|_| self.site().reached) {
+            let length = self.length(args[0], proof);
+            let appends = self.same(index, length);
+            self.branch(appends, |this| {
+                let done = this.push(args[0], value, proof)?;
+                this.conclude(done)
+            })?;
+        }
+        let cell = self.checked_element(args[0], index, ty, proof)?;
+        self.load_or_store(cell, args.get(2))
+    }
+
+    /// As `lift_list_access`.
+    pub(super) fn lift_bytes_access(&mut self, args: &[Id]) -> Step<Id> {
+        let (proof, index) = (self.require_non_null(args[0])?, self.unboxed(args[1], Form::Int)?);
+        if args.len() == 3 && self.site().reached {
+            let is_there = self.is_in_bounds(args[0], index, proof);
+            let is_past = self.not(is_there);
+            self.branch(is_past, |this| {
+                let mut effects = Effects::LENGTHS;
+                [Effects::STORAGE, Effects::BYTES].into_iter().for_each(|more| effects |= more);
+                let done = this.slow_path_changing(effects, args)?;
+                this.conclude(done)
+            })?;
+        }
+        let cell = Cell {
+            kind: Effects::BYTES,
+            ..self.checked_element(args[0], index, Type::Any, proof)?.byte()
+        };
+        self.load_or_store(cell, args.get(2))
+    }
+
+    fn push(&mut self, sequence: Id, value: Id, proof: BlockId) -> Step<Id> {
+        let (sequence, _) = (self.boxed(sequence), self.real(value));
+        let (length, exit) = (self.length(sequence, proof), self.checkpoint());
+        let here = self.state.block;
+        self.append(here, Action::Reserve, Form::Bool, &[sequence, length], Some(exit));
+        self.forget(Effects::STORAGE);
+        // The whole word is written, because a slot past the length has no tag.
+        let cell = self.element(sequence, length, Type::Any, here, here);
+        self.store(cell, value)?;
+        let one = self.int(1);
+        let longer = self.typed(Op::Arith(Numeric::Int, Arith::Add), Form::Int, &[length, one]);
+        self.store(Cell::slot(sequence, LENGTH, Type::Int, Effects::LENGTHS, here), longer)?;
+        Ok(self.null())
+    }
+
+    pub(super) fn lift_new_array(&mut self, elements: &[Id]) -> Step<Id> {
+        let buffer = match elements.len() {
+            0 => self.null(),
+            1..Profile::FREE_ELEMENTS => self.new_object(Kind::Buffer, ShapeId::OTHER, elements),
+            _ => return self.slow_path_changing(Effects::NONE, elements),
+        };
+        let length = self.int(elements.len() as i32);
+        Ok(self.new_object(Kind::Array, ShapeId::ARRAY, &[length, buffer]))
+    }
+
+    /// Reads `collection[key]`, or with a third operand writes it.
+    pub(super) fn lift_index(&mut self, args: &[Id]) -> Step<Id> {
+        let (collection, key, is_read) = (args[0], args[1], args.len() == 2);
+        let plan = |this: &mut Self, shape| {
+            Some(Plan::own(match shape {
+                ShapeId::ARRAY => Indexed::Array,
+                ShapeId::DICT => Indexed::Dict,
+                ShapeId::TEXT if is_read && this.site().distrust == 0 => Indexed::Text,
+                _ => Indexed::Overloaded(this.overload(
+                    shape,
+                    if is_read { "[]" } else { "[]=" },
+                    args.len(),
+                )?),
+            }))
+        };
+        let arm = |this: &mut Self, arm: Arm<Indexed>| match arm.plan {
+            Indexed::Array => {
+                let index = this.require_form(key, Form::Int)?;
+                let cell = this.checked_element(collection, index, Type::Any, arm.proof)?;
+                this.load_or_store(cell, args.get(2))
+            }
+            Indexed::Dict if is_read => {
+                let (found, null) = (this.look_up(collection, key), this.null());
+                let is_missing = this.is_absent(found);
+                Ok(this.pure(Action::Select, Form::Boxed, &[is_missing, null, found]))
+            }
+            Indexed::Dict => Ok(this.call_helper(Helper::DictSet, args, &[], Effects::DICTS)),
+            Indexed::Text => this.ascii_at(collection, key, arm.proof),
+            Indexed::Overloaded(body) => this.call_method(body, args),
+        };
+        self.dispatch(collection, plan, arm, |this| this.slow_path(args))
+    }
+
+    /// The value of a key, or the absent value.
+    fn look_up(&mut self, dict: Id, key: Id) -> Id {
+        let operands = [self.boxed(dict), self.boxed(key)];
+        self.append(self.state.block, Action::Ask(Helper::DictGet), Form::Boxed, &operands, None)
+    }
+
+    fn text_chars(&mut self, text: Id, proof: BlockId) -> Id {
+        self.pure_after(proof, Action::TextChars, Form::Int, &[text])
+    }
+
+    /// Guesses that the text is ASCII, whose characters are made already.
+    fn ascii_at(&mut self, text: Id, index: Id, proof: BlockId) -> Step<Id> {
+        let Some(table) = self.profile.ascii_table() else { return Err(self.hand_over()) };
+        let (index, chars) = (self.require_form(index, Form::Int)?, self.text_chars(text, proof));
+        let bytes = self.load(Cell::at(text, WORD, Type::Int, Effects::NONE, proof));
+        let is_ascii = self.same(chars, bytes);
+        self.guard(is_ascii, Mobility::Free)?;
+        let is_there = self.below(index, chars);
+        self.guard(is_there, Mobility::Pinned)?;
+        let (holder, here) =
+            (self.pure_after(proof, Action::TextHolder, Form::Boxed, &[text]), self.state.block);
+        let code = self.load(Cell {
+            index: Some(index),
+            ..Cell::at(holder, CONTENT, Type::Any, Effects::NONE, here).byte()
+        });
+        let table = self.word(table);
+        let character = self
+            .load(Cell { index: Some(code), ..Cell::at(table, 0, Type::Any, Effects::NONE, here) });
+        self.graph[character].is_reference = false;
+        self.learn_shape(character, ShapeId::TEXT, here);
+        self.ascii_codes.insert(character, code);
+        Ok(character)
+    }
+
+    /// The code of text that is known to be one ASCII character.
+    pub(super) fn ascii_code(&mut self, text: Id) -> Option<Id> {
+        let constant = self.graph.constant(text).and_then(|text| self.profile.ascii_code(text));
+        constant.map(|code| self.int(code.into())).or_else(|| self.ascii_codes.get(&text).copied())
+    }
+
+    pub(super) fn lift_next(&mut self, args: &[Id]) -> Step<Id> {
+        let source = args[0];
+        let plan = |this: &mut Self, shape| match this.profile.shape(shape) {
+            Shape::Generator(body) => Some(Plan::own(Some(body))),
+            _ => (shape == ShapeId::ARRAY).then_some(Plan::own(None)),
+        };
+        let arm = |this: &mut Self, arm: Arm<Option<FuncId>>| match arm.plan {
+            Some(body) => this.resume(source, body, arm.proof),
+            None => this.next_element(source, args[1], arm.proof),
+        };
+        self.dispatch(source, plan, arm, |this| this.slow_path(args))
+    }
+
+    fn next_element(&mut self, array: Id, index: Id, proof: BlockId) -> Step<Id> {
+        let index = self.unboxed(index, Form::Int)?;
+        let is_there = self.is_in_bounds(array, index, proof);
+        let is_past = self.not(is_there);
+        self.branch(is_past, |this| {
+            let absent = this.absent();
+            this.conclude(absent)
+        })?;
+        let cell = self.element(array, index, Type::Any, proof, self.state.block);
+        let element = self.load(cell);
+        // Only crafted code puts the absent value in an array, and then its loop merely goes on.
+        self.present.insert(element);
+        Err(self.conclude(element)?)
+    }
+
+    fn resume(&mut self, source: Id, body: FuncId, proof: BlockId) -> Step<Id> {
+        let slot = generator::STATE_SLOT;
+        let cell = Cell::slot(source, slot as usize, Type::Int, Effects::numbered(slot), proof);
+        let (state, start) = (self.load(cell), self.int(generator::START));
+        let is_suspended =
+            self.typed(Op::Compare(Numeric::Int, Comparison::Ge), Form::Bool, &[state, start]);
+        self.guard(is_suspended, Mobility::Pinned)?;
+        // Making the generator may need to leave, which it cannot once the state has been set.
+        let inlined = self.body_to_inline(body, source, &[]);
+        if inlined.is_none() {
+            self.real(source);
+        }
+        let running = self.int(generator::RUNNING);
+        self.store(cell, running)?;
+        self.call_as_decided(body, inlined, source, &[state])
+    }
+
+    /// Nothing if the operands here have not been those that the intrinsic is for.
+    pub(super) fn collection_intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        args: &[Id],
+    ) -> Step<Option<Id>> {
+        let site = self.site();
+        let Some(&receiver) = args.first() else { return Ok(None) };
+        let shape = match (self.known_shape(receiver), &site.shapes[..]) {
+            (Some((shape, _)), _) | (None, &[shape]) => shape,
+            _ => return Ok(None),
+        };
+        let counts = matches!(intrinsic, Intrinsic::Count | Intrinsic::IsEmpty) && args.len() == 1;
+        let applies = match shape {
+            ShapeId::ARRAY => counts || intrinsic == Intrinsic::Push && args.len() == 2,
+            ShapeId::DICT => counts || intrinsic == Intrinsic::Has && args.len() == 2,
+            _ => counts && shape == ShapeId::TEXT,
+        };
+        if !applies {
+            return Ok(None);
+        }
+        let proof = self.require(receiver, shape, Mobility::Free)?;
+        let count = match (intrinsic, shape) {
+            (Intrinsic::Push, _) => return self.push(receiver, args[1], proof).map(Some),
+            (Intrinsic::Has, _) => {
+                let found = self.look_up(receiver, args[1]);
+                let is_missing = self.is_absent(found);
+                return Ok(Some(self.not(is_missing)));
+            }
+            (_, ShapeId::ARRAY) => self.length(receiver, proof),
+            (_, ShapeId::DICT) => {
+                self.load(Cell::slot(receiver, LENGTH, Type::Int, Effects::DICTS, proof))
+            }
+            _ => self.text_chars(receiver, proof),
+        };
+        let zero = self.int(0);
+        Ok(Some(if intrinsic == Intrinsic::Count { count } else { self.same(count, zero) }))
+    }
+}

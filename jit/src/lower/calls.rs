@@ -1,0 +1,163 @@
+//! Calls, and the link that shows the collector a frame's references while one is under way.
+
+use cranelift::codegen::isa::CallConv;
+use cranelift::prelude::*;
+use railyard_vm::tier::{Helper, Link, Profile, REGISTER_ARGUMENTS, WORD, bits};
+
+use super::{Lowerer, TRUSTED, words_signature};
+use crate::graph::{Action, Graph, Id};
+use crate::live::Liveness;
+
+const COUNT: i32 = std::mem::offset_of!(Link, count) as i32;
+
+/// Where the value at `index` lies in a link.
+pub fn link_offset(index: usize) -> usize {
+    size_of::<Link>() + index * WORD
+}
+
+/// The helpers that the graph calls only on cold paths.
+pub fn cold_helpers(graph: &Graph, liveness: &Liveness) -> impl Iterator<Item = Helper> {
+    let used = (0..).map(Id).zip(&graph.nodes).filter(|(id, _)| liveness.is_used(*id));
+    used.filter_map(|(_, node)| match node.action {
+        Action::Allocate(..) => Some(Helper::Allocate),
+        Action::Reserve => Some(Helper::Reserve),
+        Action::Store(_) if node.args.last().is_some_and(|&value| graph[value].is_reference) => {
+            Some(Helper::Barrier)
+        }
+        _ => None,
+    })
+}
+
+/// Builds a function that calls `helper` and keeps every register, so that a cold call costs the
+/// hot path around it nothing. Such a function has no result: one that takes a link gives its
+/// result in place of the link's count.
+pub fn wrap_helper(b: &mut FunctionBuilder<'_>, helper: Helper, convention: CallConv) {
+    b.func.signature = words_signature(CallConv::PreserveAll, 2, false);
+    let entry = b.create_block();
+    b.append_block_params_for_function_params(entry);
+    b.switch_to_block(entry);
+    let (args, signature) =
+        (b.block_params(entry).to_vec(), b.import_signature(words_signature(convention, 2, true)));
+    let address = b.ins().iconst(types::I64, helper.address() as i64);
+    let call = b.ins().call_indirect(signature, address, &args);
+    if helper != Helper::Barrier {
+        let result = b.inst_results(call)[0];
+        b.ins().store(TRUSTED, result, args[0], COUNT);
+    }
+    b.ins().return_(&[]);
+}
+
+impl<'a> Lowerer<'a, '_> {
+    /// The caller's link goes to memory at once, where it needs no register.
+    pub(super) fn start_link(&mut self) {
+        self.b.ins().stack_store(types::I64, self.params[0], self.link, 0);
+    }
+
+    pub(super) fn call(&mut self, id: Id) -> Value {
+        let node = &self.graph[id];
+        let mut args: Vec<_> = node.args.iter().map(|&arg| self.value(arg)).collect();
+        let (link, roots) = self.save_roots(id);
+        let result = match node.action {
+            Action::CallHelper(helper, leading) => {
+                let slice = args.split_off(leading.into());
+                args.insert(0, link);
+                if helper != Helper::DictSet {
+                    self.widen(self.operands, slice.len().max(1) * WORD);
+                    for (at, &value) in slice.iter().enumerate() {
+                        self.b.ins().stack_store(
+                            types::I64,
+                            value,
+                            self.operands,
+                            (at * WORD) as i32,
+                        );
+                    }
+                    args.extend([
+                        self.b.ins().stack_addr(types::I64, self.operands, 0),
+                        self.word(slice.len() as u64),
+                    ]);
+                }
+                self.call_helper(helper, &args)
+            }
+            _ => {
+                args.insert(0, link);
+                for (at, value) in
+                    args.split_off(args.len().min(2 + REGISTER_ARGUMENTS)).into_iter().enumerate()
+                {
+                    let place =
+                        self.word((self.target.addresses.extra_arguments + at * WORD) as u64);
+                    self.b.ins().store(TRUSTED, value, place, 0);
+                }
+                let code =
+                    self.b.ins().load(types::I64, TRUSTED, args[1], Profile::ENTRY_OFFSET as i32);
+                self.call_address(code, &args, false).expect("it has a result")
+            }
+        };
+        let interrupted = self.exit_block(node.exit.expect("a call has an exit"), roots);
+        let is_interrupted =
+            self.b.ins().icmp_imm_s(IntCC::Equal, result, bits::INTERRUPTED as i64);
+        self.stay_if(is_interrupted, false, interrupted, &[]);
+        self.restore_roots(roots);
+        result
+    }
+
+    /// On a cold path, calls a helper that may collect, and leaves if it gives zero.
+    pub(super) fn collect_in_passing(&mut self, id: Id, helper: Helper, argument: Value) -> Value {
+        self.mark_cold();
+        let (link, roots) = self.save_roots(id);
+        self.call_wrapped(helper, [link, argument]);
+        let result = self.b.ins().stack_load(types::I64, types::I64, self.link, COUNT);
+        self.restore_roots(roots);
+        self.leave_unless(result, true, id);
+        self.mark_cold();
+        result
+    }
+
+    fn save_roots(&mut self, safepoint: Id) -> (Value, &'a [Id]) {
+        let roots = &self.liveness.roots[&safepoint][..];
+        self.widen(self.link, link_offset(roots.len()));
+        for (index, &root) in roots.iter().enumerate() {
+            let value = self.value(root);
+            self.b.ins().stack_store(types::I64, value, self.link, link_offset(index) as i32);
+        }
+        let count = self.word(roots.len() as u64);
+        self.b.ins().stack_store(types::I64, count, self.link, COUNT);
+        (self.b.ins().stack_addr(types::I64, self.link, 0), roots)
+    }
+
+    fn restore_roots(&mut self, roots: &[Id]) {
+        for (index, &root) in roots.iter().enumerate() {
+            let value = self.b.ins().stack_load(
+                types::I64,
+                types::I64,
+                self.link,
+                link_offset(index) as i32,
+            );
+            self.define(root, value);
+        }
+    }
+
+    pub(super) fn call_helper(&mut self, helper: Helper, args: &[Value]) -> Value {
+        let address = self.word(helper.address() as u64);
+        self.call_address(address, args, false).expect("it has a result")
+    }
+
+    pub(super) fn call_wrapped(&mut self, helper: Helper, args: [Value; 2]) {
+        let (_, address) = self
+            .target
+            .wrapped
+            .iter()
+            .find(|(known, _)| *known == helper)
+            .expect("`cold_helpers` named it");
+        let address = self.word(*address as u64);
+        self.call_address(address, &args, true);
+    }
+
+    fn call_address(&mut self, address: Value, args: &[Value], is_wrapped: bool) -> Option<Value> {
+        let convention = if is_wrapped { CallConv::PreserveAll } else { self.target.convention };
+        let signature = *(self.signatures.entry((args.len(), is_wrapped))).or_insert_with(|| {
+            self.b.import_signature(words_signature(convention, args.len(), !is_wrapped))
+        });
+        let call = self.b.ins().call_indirect(signature, address, args);
+        self.b.inst_results(call).first().copied()
+    }
+}
