@@ -186,7 +186,8 @@ impl Machine {
     /// Tells of a script's error if the run may go on after it, and otherwise gives it back.
     fn pass_over(&mut self, failure: Failure) -> Result<(), Error> {
         let goes_on = self.setting.options.keep_going && failure.kind == FailureKind::Error;
-        let error = self.setting.cargo.error(failure);
+        let mut error = self.setting.cargo.error(failure);
+        self.railway.iter().for_each(|railway| railway.locate(&mut error));
         if !goes_on {
             return Err(error);
         }

@@ -146,6 +146,15 @@ fn warner(tell: &Tell) -> Box<dyn Fn(&str) + Send + Sync> {
 }
 
 impl Attached {
+    /// Gives an error that a scenario's step raised the place of that step.
+    pub fn locate(&self, error: &mut Error) {
+        if let (Some((path, at)), [problem]) =
+            (self.service.take_failed_step(), &mut error.problems[..])
+        {
+            problem.place = Some(Place::new(path, at.line, at.column));
+        }
+    }
+
     /// Stops real trains now, ahead of whatever else a failed run has to do.
     pub fn stop_real_trains(&self) {
         self.real.iter().for_each(Real::stop);

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use railyard_source::{LineColumn, Span};
+use railyard_source::LineColumn;
 
 use crate::{Millis, Write};
 
@@ -26,8 +26,6 @@ pub struct Answer {
 pub struct Step {
     pub at: Millis,
     pub action: Action,
-    pub span: Span,
-    /// Outlives the sources, for an error during the run.
     pub place: LineColumn,
 }
 

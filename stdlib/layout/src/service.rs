@@ -4,9 +4,11 @@
 //! it before anything else runs, and one timer of the machine stands at the railway's next item.
 
 use std::cell::{Cell, Ref, RefCell};
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Instant;
 
+use railyard_source::LineColumn;
 use railyard_vm::{Ctx, FailureKind, Interrupt, Rank, TimerId};
 
 use crate::{Change, Layout, Millis, Railway, RailwayError, Scenario};
@@ -24,6 +26,7 @@ pub struct RailwayService {
     /// Kept for its memory alone.
     spare_change: Cell<Option<Box<Change>>>,
     alarm: Cell<Option<(Millis, TimerId)>>,
+    failed_step: Cell<Option<LineColumn>>,
     /// Real trains keep real time, even when the machine's clock falls behind it.
     epoch: Option<Instant>,
 }
@@ -63,6 +66,7 @@ impl RailwayService {
             subscribers: RefCell::default(),
             spare_change: Cell::default(),
             alarm: Cell::default(),
+            failed_step: Cell::default(),
         });
         service.set_alarm(ctx);
         service
@@ -122,8 +126,17 @@ impl RailwayService {
         published?;
         outcome.map_err(|refusal| match refusal {
             RailwayError::Unsafe(fault) => ctx.halt(FailureKind::Fatal, fault),
+            RailwayError::InScenario { place, cause } => {
+                self.failed_step.set(Some(place));
+                ctx.error(cause.to_string())
+            }
             refusal => ctx.error(refusal.to_string()),
         })
+    }
+
+    /// Where the scenario has the step that raised the last error, if a step did.
+    pub fn take_failed_step(&self) -> Option<(PathBuf, LineColumn)> {
+        self.failed_step.take().map(|place| (self.railway.borrow().scenario().path.clone(), place))
     }
 
     /// Looks whether the driver has something new. Call it when another thread says so.

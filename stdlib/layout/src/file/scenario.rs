@@ -42,8 +42,7 @@ fn step(fields: &Fields, layout: &Layout, session: &Session) -> Option<Step> {
     let subject = the_one(fields, "name one object", types.map(ObjectType::name).chain(["run"]))?;
     let action = action(fields, &subject, layout);
     fields.finish();
-    let span = subject.span();
-    Some(Step { at: at?, action: action?, span, place: session.sources.line_column(span) })
+    Some(Step { at: at?, action: action?, place: session.sources.line_column(subject.span()) })
 }
 
 /// The value of whichever of `keys` the step has, if it has exactly one.

@@ -1,7 +1,6 @@
 //! Why the railway refused, in words for the script's author.
 
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
 
 use railyard_source::LineColumn;
 
@@ -57,8 +56,8 @@ pub enum RailwayError {
     OffsetOutOfRange { station: String, address: u16 },
     #[error("there is already a {domain} named '{name}'")]
     NameTaken { domain: &'static str, name: String },
-    #[error("the step on line {} of {} failed: {cause}", .place.line, .path.display())]
-    InScenario { path: PathBuf, place: LineColumn, cause: Box<RailwayError> },
+    #[error("{cause}")]
+    InScenario { place: LineColumn, cause: Box<RailwayError> },
     /// The real railway is not as it should be.
     #[error("{0}")]
     Unsafe(String),

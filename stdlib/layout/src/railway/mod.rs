@@ -131,13 +131,9 @@ impl Railway {
         let step = self.scenario.steps[self.steps_taken].clone();
         self.steps_taken += 1;
         match step.action {
-            Action::Write(write) => {
-                self.write(write).map_err(|cause| RailwayError::InScenario {
-                    path: self.scenario.path.clone(),
-                    place: step.place,
-                    cause: Box::new(cause),
-                })?
-            }
+            Action::Write(write) => self.write(write).map_err(|cause| {
+                RailwayError::InScenario { place: step.place, cause: Box::new(cause) }
+            })?,
             Action::Script(step) => {
                 if matches!(step, ScriptStep::Enable { .. }) {
                     self.settle();
