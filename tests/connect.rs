@@ -59,8 +59,15 @@ impl Desk {
         fs::write(self.folder.path().join(name), text).unwrap();
     }
 
+    /// A name without an extension is the folder of a TrainzScript asset.
     fn command(&self, name: &str, script: &str) -> Command {
-        self.write(name, script);
+        if name.contains('.') {
+            self.write(name, script);
+        } else {
+            fs::create_dir(self.folder.path().join(name)).unwrap();
+            self.write(&format!("{name}/main.gs"), script);
+            self.write(&format!("{name}/config.txt"), "script \"main.gs\"\nclass \"Keeper\"\n");
+        }
         railyard(&self.folder, &format!("run {name} --layout layout.toml --connect"))
     }
 
@@ -143,6 +150,19 @@ func hear(occupied) {
 sim.observe("block", "Siding", hear)
 "#;
     sets_a_turnout_and_hears_a_feedback("main.relay", script);
+}
+
+#[test]
+fn a_trainzscript_asset_sets_a_turnout_and_hears_a_feedback() {
+    let script = r#"class Keeper isclass MapObject {
+        void Heard(Message message) { Interface.Print("heard"); }
+        public void Init(Asset asset) {
+            inherited(asset);
+            World.GetJunctionList()[0].SetDirection(Junction.DIRECTION_RIGHT);
+            AddHandler(World.GetTriggerList()[0], "Object", "Enter", "Heard");
+        }
+    };"#;
+    sets_a_turnout_and_hears_a_feedback("keeper", script);
 }
 
 #[test]

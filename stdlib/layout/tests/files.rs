@@ -94,7 +94,11 @@ fn each_broken_rule_names_its_line_and_key() {
         ),
         (
             "sound = [{ name = \u{201c}s\u{201d} }]",
-            "this line has a curly quote (U+201C); type a straight quote instead",
+            "this is a curly quote (U+201C); type a straight double quote instead",
+        ),
+        (
+            "sound = 'l\u{2019}Est' x",
+            "the value of 'sound' is not valid TOML: unexpected key or value, expected newline, `#`",
         ),
         ("block = []", "the key 'block' is given twice"),
     ] {

@@ -49,29 +49,32 @@ fn syntax_error(source: SourceId, text: &str, error: &toml::de::Error) -> Diagno
     let start = text.floor_char_boundary(range.start);
     let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
     let line = text[line_start..].lines().next().unwrap_or_default();
-    let pasted = line.chars().find_map(|character| match character {
-        '\u{2018}'..='\u{201f}' => Some((character, "a curly quote", "a straight quote")),
-        '\u{a0}' | '\u{202f}' => Some((character, "a no-break space", "a plain space")),
-        _ => None,
-    });
     let span = Span::new(source, range.clone());
-    match (pasted, text.get(range)) {
-        (Some((character, is, instead)), _) => {
-            let code = u32::from(character);
-            Diagnostic::error(
-                span,
-                format!("this line has {is} (U+{code:04X}); type {instead} instead"),
-            )
-        }
-        (None, Some(key)) if error.message() == "duplicate key" => {
-            Diagnostic::error(span, format!("the key '{key}' is given twice"))
-        }
-        (None, _) => {
-            let key = line.split_once('=').map(|(key, _)| key.trim());
-            let key = key.filter(|key| !key.is_empty() && key.chars().all(char::is_alphanumeric));
-            let place = key.map_or("this".to_owned(), |key| format!("the value of '{key}'"));
-            Diagnostic::error(span, format!("{place} is not valid TOML: {}", error.message()))
-        }
+    if let Some(stray) = pasted_character(line) {
+        return Diagnostic::stray_character(span, stray);
+    }
+    if let ("duplicate key", Some(key)) = (error.message(), text.get(range)) {
+        return Diagnostic::error(span, format!("the key '{key}' is given twice"));
+    }
+    let key = line.split_once('=').map(|(key, _)| key.trim());
+    let key = key.filter(|key| !key.is_empty() && key.chars().all(char::is_alphanumeric));
+    let place = key.map_or("this".to_owned(), |key| format!("the value of '{key}'"));
+    Diagnostic::error(span, format!("{place} is not valid TOML: {}", error.message()))
+}
+
+/// A curly quote or the like. Inside a text or a comment it is harmless, so those are passed over.
+fn pasted_character(line: &str) -> Option<char> {
+    let mut rest = line;
+    loop {
+        let is_notable = |c: char| "\"'#".contains(c) || !(c.is_ascii() || c.is_alphanumeric());
+        let (place, character) = rest.char_indices().find(|&(_, c)| is_notable(c))?;
+        rest = match character {
+            '#' => return None,
+            '"' | '\'' => rest[place + 1..]
+                .split_once(character)
+                .map_or(&rest[place + 1..], |(_, after)| after),
+            stray => return Some(stray),
+        };
     }
 }
 

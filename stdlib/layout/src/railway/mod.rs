@@ -85,6 +85,7 @@ impl Railway {
         for train in railway.layout.trains.ids() {
             railway.follow(train);
             railway.state.trains[train].last_feedback = None;
+            railway.change.clear();
         }
         // How things stand at first is no news.
         railway.settle();

@@ -10,6 +10,8 @@ pub(crate) struct DccExClient {
     frames: Frames,
     tracks: Tracks,
     pins: Vec<(u16, u16)>,
+    /// It has yet to answer the keep-alive that we sent in parting.
+    is_parting: bool,
 }
 
 /// Sets of the station's outputs, which it calls A to H.
@@ -21,7 +23,12 @@ struct Tracks {
 
 impl DccExClient {
     pub fn new(equipment: &Equipment) -> Self {
-        Self { frames: Frames::default(), tracks: Tracks::default(), pins: equipment.pins.clone() }
+        Self {
+            frames: Frames::default(),
+            tracks: Tracks::default(),
+            pins: equipment.pins.clone(),
+            is_parting: false,
+        }
     }
 }
 
@@ -58,16 +65,27 @@ impl Client for DccExClient {
             Order::Power(true) => say("1 MAIN".into()),
             Order::Power(false) => say("0".into()),
             Order::EmergencyStop => say("!".into()),
-            Order::Part => {}
+            Order::Part => {
+                // The answer shows that all before it has been read, so closing loses nothing.
+                say("#".into());
+                self.is_parting = true;
+            }
         }
     }
 
     fn receive(&mut self, bytes: &[u8], exchange: &mut Exchange) {
-        self.frames.feed(bytes, &mut |frame| hear(&frame, &mut self.tracks, &mut exchange.news));
+        self.frames.feed(bytes, &mut |frame| {
+            self.is_parting &= frame.opcode != b'#';
+            hear(&frame, &mut self.tracks, &mut exchange.news);
+        });
+    }
+
+    fn is_busy(&self) -> bool {
+        self.is_parting
     }
 
     fn reset(&mut self) {
-        self.frames = Frames::default();
+        (self.frames, self.is_parting) = Default::default();
     }
 }
 
