@@ -5,8 +5,6 @@ use crate::graph::{Groups, Incoming};
 use crate::refusal::{Budget, Refusal};
 
 pub(crate) struct Dominators {
-    /// The nearest strict dominator. The entry has itself.
-    parents: Vec<Block>,
     /// Each block's place in a preorder walk of the tree, and the size of its subtree.
     subtrees: Vec<(u32, u32)>,
 }
@@ -17,6 +15,7 @@ impl Dominators {
         predecessors: &Groups<Incoming>,
         budget: &mut Budget,
     ) -> Result<Self, Refusal> {
+        // The nearest strict dominator of each block.
         let mut parents = vec![Block::ENTRY; body.blocks.len()];
         let (mut is_first_round, mut changed) = (true, true);
         while std::mem::take(&mut changed) {
@@ -49,7 +48,7 @@ impl Dominators {
         for block in 1..parents.len() {
             subtrees[block].0 += subtrees[parents[block].index()].0;
         }
-        Ok(Self { parents, subtrees })
+        Ok(Self { subtrees })
     }
 
     /// A block dominates itself.
@@ -58,31 +57,13 @@ impl Dominators {
         (start..start + size).contains(&self.subtrees[below.index()].0)
     }
 
-    pub fn preorder(&self) -> Vec<Block> {
-        let mut order = vec![Block::ENTRY; self.parents.len()];
-        (0..).zip(&self.subtrees).for_each(|(block, at)| order[at.0 as usize] = Block(block));
-        order
+    pub fn strictly_dominates(&self, above: Block, below: Block) -> bool {
+        above != below && self.dominates(above, below)
     }
 
-    /// For each block, the joins at which its dominance ends.
-    pub fn frontiers(
-        &self,
-        predecessors: &Groups<Incoming>,
-        budget: &mut Budget,
-    ) -> Result<Groups<Block>, Refusal> {
-        let mut entries = Vec::new();
-        let mut last_join = vec![Block::ENTRY; self.parents.len()];
-        for (join, &parent) in (0..).map(Block).zip(&self.parents) {
-            for edge in &predecessors[join.index()] {
-                let mut runner = edge.from;
-                while runner != parent && last_join[runner.index()] != join {
-                    budget.spend_entries(1)?;
-                    last_join[runner.index()] = join;
-                    entries.push((runner.0, join));
-                    runner = self.parents[runner.index()];
-                }
-            }
-        }
-        Ok(Groups::new(self.parents.len(), &entries))
+    pub fn preorder(&self) -> Vec<Block> {
+        let mut order = vec![Block::ENTRY; self.subtrees.len()];
+        (0..).zip(&self.subtrees).for_each(|(block, at)| order[at.0 as usize] = Block(block));
+        order
     }
 }

@@ -1,7 +1,11 @@
 //! Turns a builder's variables into block parameters.
 //!
 //! This is Cytron's construction, pruned: a variable gets a parameter at the iterated dominance
-//! frontier of its writes, wherever it is live. It asks nothing of the graph's shape.
+//! frontier of its writes, wherever it is live. It asks nothing of the graph's shape. Frontiers are
+//! never stored, because a ladder of `goto`s makes them quadratic. They are found by walking each
+//! variable's live blocks, inner definitions first, after Sreedhar and Gao.
+
+use std::collections::BinaryHeap;
 
 use railyard_bytecode::{Op, Type};
 use smallvec::smallvec;
@@ -70,21 +74,21 @@ fn place_parameters(
     struct Marks {
         written: Option<Variable>,
         live_in: Option<Variable>,
+        reached: Option<Variable>,
     }
 
     let (blocks, variables) = (draft.body.blocks.len(), draft.variables.len());
     let mut joins = Vec::new();
-    let frontiers = dominators.frontiers(predecessors, budget)?;
     let reads: Vec<_> = draft.reads.iter().map(|read| (read.1.0, read.0)).collect();
     let writes: Vec<_> = draft.writes.iter().map(|write| (write.1.0, write.0)).collect();
     let (reads, writes) = (Groups::new(variables, &reads), Groups::new(variables, &writes));
     let mut marks = vec![Marks::default(); blocks];
-    let mut pending: Vec<Block> = Vec::new();
+    let (mut pending, mut definitions) = (Vec::<Block>::new(), BinaryHeap::new());
 
     for variable in (0..variables as u32).map(Variable) {
         let (reads, writes) = (&reads[variable.index()], &writes[variable.index()]);
         let reaches_all =
-            |write| reads.iter().all(|&read| read != write && dominators.dominates(write, read));
+            |write| reads.iter().all(|&read| dominators.strictly_dominates(write, read));
         if matches!(*writes, [write] if reaches_all(write)) || writes.is_empty() {
             continue;
         }
@@ -100,15 +104,26 @@ fn place_parameters(
             }
         }
 
-        pending.extend(writes);
-        pending.dedup();
-        while let Some(block) = pending.pop() {
-            budget.spend_steps(frontiers[block.index()].len())?;
-            for &join in &frontiers[block.index()] {
-                if marks[join.index()].live_in.take() == mark {
-                    budget.spend_entries(predecessors[join.index()].len())?;
-                    joins.push((join.0, variable));
-                    pending.push(join);
+        // A block comes after its dominators, so the latest definition is an innermost one.
+        definitions.extend(writes.chunk_by(Block::eq).map(|run| run[0]));
+        while let Some(definition) = definitions.pop() {
+            pending.push(definition);
+            while let Some(block) = pending.pop() {
+                for next in draft.body[block].end.edges.iter().map(|edge| edge.target) {
+                    budget.spend_steps(1)?;
+                    let marks = &mut marks[next.index()];
+                    if marks.live_in != mark {
+                        continue;
+                    }
+                    let is_new = marks.written != mark;
+                    if !dominators.strictly_dominates(definition, next) {
+                        budget.spend_entries(predecessors[next.index()].len())?;
+                        joins.push((next.0, variable));
+                        (marks.live_in, marks.written) = (None, mark);
+                        definitions.extend(is_new.then_some(next));
+                    } else if is_new && std::mem::replace(&mut marks.reached, mark) != mark {
+                        pending.push(next);
+                    }
                 }
             }
         }

@@ -3,6 +3,7 @@
 mod control;
 mod generators;
 mod optimisations;
+mod random_graphs;
 mod refusals;
 
 use railyard_bytecode::{

@@ -68,6 +68,25 @@ fn a_long_chain_of_branches_needs_no_stack_and_few_registers() {
 }
 
 #[test]
+fn a_ladder_of_gotos_is_within_the_budget() {
+    let program = build(module_of(&[Type::Any], |f| {
+        let total = f.variable(Type::Any);
+        let labels: Vec<_> = (0..5_000).map(|_| f.block()).collect();
+        for &label in &labels {
+            let (matches, rest) = (f.op(Op::CallValue, &[f.param(0)]), f.block());
+            f.branch(matches, label, rest);
+            f.switch_to(rest);
+        }
+        for label in labels {
+            f.enter(label);
+            update(f, total, ADD, f.param(0));
+        }
+        return_variable(f, total);
+    }));
+    assert!(program.functions[0].registers.len() <= 3);
+}
+
+#[test]
 fn the_ir_prints_as_text() {
     let module = module_of(&[Type::Any], |f| {
         let counter = count_to(f, f.param(0), |_, _| {});
