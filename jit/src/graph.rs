@@ -91,7 +91,7 @@ pub enum Action {
     /// The object whose bytes are those of the text, from the word after its length.
     TextHolder,
     TextChars,
-    /// Whether two values, one of them text, are equal.
+    /// Whether two texts are equal.
     SameText,
 
     /// `base [, index]`, at the offset, plus the index times the scale.

@@ -3,7 +3,7 @@
 use railyard_bytecode::{Arith, Comparison, FuncId, Numeric, Op, Type, generator};
 use railyard_vm::Intrinsic;
 use railyard_vm::tier::sequence::{LENGTH, STORAGE};
-use railyard_vm::tier::{Form, Helper, Kind, Profile, Shape, ShapeId, WORD};
+use railyard_vm::tier::{Form, Kind, Profile, Shape, ShapeId, WORD};
 
 use super::dispatch::{Arm, Plan};
 use super::emit::Mobility;
@@ -12,7 +12,7 @@ use super::{Lifter, Step};
 use crate::graph::{Action, BlockId, Id};
 
 /// Where a buffer's elements, and the bytes of a `Raw` or of short text, start.
-const CONTENT: usize = 2 * WORD;
+pub const CONTENT: usize = 2 * WORD;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Indexed {
@@ -27,7 +27,7 @@ impl Lifter<'_, '_> {
         self.load(Cell::slot(sequence, LENGTH, Type::Int, Effects::LENGTHS, proof))
     }
 
-    fn below(&mut self, index: Id, length: Id) -> Id {
+    pub(super) fn below(&mut self, index: Id, length: Id) -> Id {
         match self.graph.int_constant(index).zip(self.graph.int_constant(length)) {
             Some((index, length)) => self.bool((index as u32) < length as u32),
             None => self.pure(Action::Below, Form::Bool, &[index, length]),
@@ -80,8 +80,7 @@ impl Lifter<'_, '_> {
             let is_there = self.is_in_bounds(args[0], index, proof);
             let is_past = self.not(is_there);
             self.branch(is_past, |this| {
-                let mut effects = Effects::LENGTHS;
-                [Effects::STORAGE, Effects::BYTES].into_iter().for_each(|more| effects |= more);
+                let effects = Effects::LENGTHS.with(Effects::STORAGE).with(Effects::BYTES);
                 let done = this.slow_path_changing(effects, args)?;
                 this.conclude(done)
             })?;
@@ -139,22 +138,11 @@ impl Lifter<'_, '_> {
                 let cell = this.checked_element(collection, index, Type::Any, arm.proof)?;
                 this.load_or_store(cell, args.get(2))
             }
-            Indexed::Dict if is_read => {
-                let (found, null) = (this.look_up(collection, key), this.null());
-                let is_missing = this.is_absent(found);
-                Ok(this.pure(Action::Select, Form::Boxed, &[is_missing, null, found]))
-            }
-            Indexed::Dict => Ok(this.call_helper(Helper::DictSet, args, &[], Effects::DICTS)),
+            Indexed::Dict => this.lift_dict_access(args, arm.proof),
             Indexed::Text => this.ascii_at(collection, key, arm.proof),
             Indexed::Overloaded(body) => this.call_method(body, args),
         };
         self.dispatch(collection, plan, arm, |this| this.slow_path(args))
-    }
-
-    /// The value of a key, or the absent value.
-    fn look_up(&mut self, dict: Id, key: Id) -> Id {
-        let operands = [self.boxed(dict), self.boxed(key)];
-        self.append(self.state.block, Action::Ask(Helper::DictGet), Form::Boxed, &operands, None)
     }
 
     fn text_chars(&mut self, text: Id, proof: BlockId) -> Id {
@@ -251,7 +239,9 @@ impl Lifter<'_, '_> {
         let counts = matches!(intrinsic, Intrinsic::Count | Intrinsic::IsEmpty) && args.len() == 1;
         let applies = match shape {
             ShapeId::ARRAY => counts || intrinsic == Intrinsic::Push && args.len() == 2,
-            ShapeId::DICT => counts || intrinsic == Intrinsic::Has && args.len() == 2,
+            ShapeId::DICT => {
+                counts || intrinsic == Intrinsic::Has && args.len() == 2 && !self.counts_steps()
+            }
             _ => counts && shape == ShapeId::TEXT,
         };
         if !applies {

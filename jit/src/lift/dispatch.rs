@@ -67,6 +67,12 @@ impl Lifter<'_, '_> {
         unsafe { self.profile.capture_of(self.graph.constant(closure)?, slot) }
     }
 
+    /// Whether `key` is a constant that a dictionary may have.
+    pub(super) fn is_constant_key(&self, key: Id) -> bool {
+        // SAFETY: as above.
+        self.graph.constant(key).is_some_and(|key| unsafe { self.profile.prepare_key(key) })
+    }
+
     pub(super) fn is_instance_shape(&self, shape: ShapeId) -> bool {
         matches!(self.profile.shape(shape), Shape::Instance { .. })
     }

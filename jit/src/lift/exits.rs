@@ -42,6 +42,11 @@ impl Lifter<'_, '_> {
         }
     }
 
+    /// If so, an operation that may pay steps for long text can be neither dropped nor repeated.
+    pub(super) fn counts_steps(&self) -> bool {
+        self.profile.step_limit().is_some()
+    }
+
     /// Counts a step if there is a limit. The current instruction is blamed for passing it.
     pub(super) fn count_step(&mut self) {
         if let Some(limit) = self.profile.step_limit() {

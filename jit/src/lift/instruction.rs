@@ -182,9 +182,8 @@ impl Lifter<'_, '_> {
             Op::Concat if args.iter().all(|&part| self.is_plain(part)) => {
                 self.slow_path_changing(Effects::NONE, args)?
             }
-            Op::NewDict | Op::NewList(_) | Op::NewBytes(_) => {
-                self.slow_path_changing(Effects::NONE, args)?
-            }
+            Op::NewDict => self.lift_new_dict(args)?,
+            Op::NewList(_) | Op::NewBytes(_) => self.slow_path_changing(Effects::NONE, args)?,
             _ => self.slow_path(args)?,
         })
     }

@@ -36,7 +36,7 @@ impl Lifter<'_, '_> {
 
     fn global_cell(&mut self, global: GlobalId) -> Cell {
         let address = self.word(self.profile.global_address(global));
-        Cell::at(address, 0, Type::Any, Effects::numbered(56 - global.0 % 57), Graph::ENTRY)
+        Cell::at(address, 0, Type::Any, Effects::numbered(!global.0), Graph::ENTRY)
     }
 
     /// Reads a declared field, or with a second operand writes it.

@@ -25,12 +25,17 @@ impl Effects {
     pub const ELEMENTS: Self = Self(8);
     pub const BYTES: Self = Self(16);
     pub const DICTS: Self = Self(32);
-    pub const CELLS: Self = Self(64);
+    pub const DICT_VALUES: Self = Self(64);
+    pub const CELLS: Self = Self(128);
 
     /// Fields, globals and generators' slots share the other kinds, by any number that is the
     /// same for every access to one place.
     pub fn numbered(number: u32) -> Self {
-        Self(1 << (7 + number % 57))
+        Self(1 << (8 + number % 56))
+    }
+
+    pub fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
     }
 
     pub fn overlap(self, other: Self) -> bool {

@@ -9,6 +9,7 @@
 
 mod calls;
 mod collections;
+mod dictionaries;
 mod dispatch;
 mod emit;
 mod exits;

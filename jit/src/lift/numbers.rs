@@ -18,8 +18,9 @@ enum Operator {
     /// By the interpreter's rules for numbers and text.
     ByContent,
     ByIdentity,
+    /// As text, in the order of its code points.
+    ByOrder,
     Overloaded(FuncId),
-    NegationOf(FuncId),
 }
 
 impl Lifter<'_, '_> {
@@ -207,10 +208,11 @@ impl Lifter<'_, '_> {
                 _ if is_overloaded(comparison.symbol()) => {
                     Plan::own(Operator::Overloaded(this.overload(shape, comparison.symbol(), 2)?))
                 }
-                _ if !comparison.is_equality() => return None,
-                _ if is_overloaded("==") => {
-                    Plan::own(Operator::NegationOf(this.overload(shape, "==", 2)?))
+                ShapeId::TEXT if !comparison.is_equality() && !this.counts_steps() => {
+                    Plan::own(Operator::ByOrder)
                 }
+                _ if !comparison.is_equality() => return None,
+                _ if is_overloaded("==") => return None,
                 ShapeId::INT | ShapeId::FLOAT | ShapeId::TEXT | ShapeId::OTHER => {
                     Plan::shared(Operator::ByContent)
                 }
@@ -220,8 +222,16 @@ impl Lifter<'_, '_> {
         let arm = |this: &mut Self, arm: super::dispatch::Arm<Operator>| {
             let equal = match arm.plan {
                 Operator::ByIdentity => this.same(a, b),
-                Operator::ByContent => this.equal_by_content(a, b)?,
-                Operator::NegationOf(_) => return this.slow_path(args),
+                Operator::ByContent if this.counts_steps() => return this.slow_path(args),
+                Operator::ByContent => {
+                    if [left, right] == [ShapeSet::TEXT; 2] {
+                        [a, b].into_iter().try_for_each(|text| {
+                            this.require(text, ShapeId::TEXT, Mobility::Free).map(drop)
+                        })?;
+                    }
+                    this.equal_by_content(a, b)
+                }
+                Operator::ByOrder => return this.order_texts(comparison, a, b),
                 Operator::Overloaded(body) => {
                     if comparison.is_equality() {
                         let null = this.null();
@@ -239,16 +249,28 @@ impl Lifter<'_, '_> {
         self.dispatch(a, plan, arm, |this| this.slow_path(args))
     }
 
-    fn equal_by_content(&mut self, a: Id, b: Id) -> Step<Id> {
+    fn order_texts(&mut self, comparison: Comparison, a: Id, b: Id) -> Step<Id> {
+        self.require(b, ShapeId::TEXT, Mobility::Free)?;
+        let operands = match self.ascii_code(a).zip(self.ascii_code(b)) {
+            Some((a, b)) => [a, b],
+            None => [
+                self.pure_after(self.state.block, Action::Ask(Helper::Order), Form::Int, &[a, b]),
+                self.int(0),
+            ],
+        };
+        Ok(self.typed(Op::Compare(Numeric::Int, comparison), Form::Bool, &operands))
+    }
+
+    fn equal_by_content(&mut self, a: Id, b: Id) -> Id {
         if let Some((a, b)) = self.ascii_code(a).zip(self.ascii_code(b)) {
-            return Ok(self.same(a, b));
+            return self.same(a, b);
         }
         let operands = [self.boxed(a), self.boxed(b)];
         let are_texts = operands
             .iter()
-            .any(|&it| self.known_shape(it).is_some_and(|(shape, _)| shape == ShapeId::TEXT));
+            .all(|&it| self.known_shape(it).is_some_and(|(shape, _)| shape == ShapeId::TEXT));
         let action = if are_texts { Action::SameText } else { Action::Ask(Helper::Equals) };
-        Ok(self.pure_after(self.state.block, action, Form::Bool, &operands))
+        self.pure_after(self.state.block, action, Form::Bool, &operands)
     }
 
     pub(super) fn lift_negate(&mut self, value: Id) -> Step<Id> {

@@ -45,6 +45,8 @@ struct Lowerer<'a, 'f> {
     operands: StackSlot,
     /// The caller's link, the routine or a loop's slots, and then the arguments.
     params: Vec<Value>,
+    /// The last subtraction made in this block of the graph.
+    last_difference: Option<((Value, u64), Value)>,
 }
 
 #[derive(Clone, Copy)]
@@ -90,6 +92,7 @@ pub fn lower(
         link,
         operands,
         params,
+        last_difference: None,
     };
     lowerer.blocks[0] = Some(entry);
     (0..graph.blocks.len() as u32).map(BlockId).for_each(|block| lowerer.lower_block(block));
@@ -123,6 +126,7 @@ impl Lowerer<'_, '_> {
         // Blocks come after those that jump to them, so one that nothing has named is skipped over.
         let Some(block) = self.blocks[id.0 as usize] else { return };
         self.b.switch_to_block(block);
+        self.last_difference = None;
         let graph = self.graph;
         let params = graph[id].params.iter().filter(|&&param| self.liveness.is_used(param));
         for (&param, value) in params.zip(self.b.block_params(block).to_vec()) {

@@ -99,7 +99,7 @@ impl Lowerer<'_, '_> {
             Form::Boxed => return value,
             Form::Float => {
                 let raw = self.b.ins().bitcast(types::I64, MemFlagsData::new(), value);
-                return self.b.ins().iadd_imm_s(raw, bits::FLOAT_OFFSET as i64);
+                return self.minus(raw, bits::FLOAT_OFFSET.wrapping_neg());
             }
             Form::Bool => (value, bits::FALSE),
             Form::Int => (value, bits::INT_TAG),
@@ -117,7 +117,7 @@ impl Lowerer<'_, '_> {
             Form::Bool => return self.b.ins().icmp_imm_s(IntCC::Equal, value, bits::TRUE as i64),
             Form::Int => return self.b.ins().ireduce(types::I32, value),
             Form::Single => self.b.ins().ireduce(types::I32, value),
-            Form::Float => self.b.ins().iadd_imm_s(value, -(bits::FLOAT_OFFSET as i64)),
+            Form::Float => self.minus(value, bits::FLOAT_OFFSET),
         };
         self.b.ins().bitcast(type_of(form), MemFlagsData::new(), raw)
     }
@@ -136,8 +136,28 @@ impl Lowerer<'_, '_> {
             Form::Single => (bits::SINGLE_TAG, bits::SINGLE_TAG + u64::from(u32::MAX)),
             Form::Boxed => (bits::LOWEST_ADDRESS, (1 << bits::ADDRESS_BITS) - 1),
         };
-        let above = self.b.ins().iadd_imm_s(value, (low as i64).wrapping_neg());
+        let above = self.minus(value, low);
         self.b.ins().icmp_imm_s(IntCC::UnsignedLessThanOrEqual, above, (high - low) as i64)
+    }
+
+    /// A subtraction can take a wide constant from memory, where an addition needs a register. A
+    /// guard and the unboxing just after it share one.
+    fn minus(&mut self, value: Value, constant: u64) -> Value {
+        if let Some((_, difference)) =
+            self.last_difference.filter(|(known, _)| *known == (value, constant))
+        {
+            return difference;
+        }
+        let difference = match i32::try_from(constant) {
+            Ok(small) => self.b.ins().iadd_imm_s(value, -i64::from(small)),
+            Err(_) => {
+                let wide = self.word(constant);
+                self.b.ins().isub(value, wide)
+            }
+        };
+        self.last_difference =
+            (constant == bits::FLOAT_OFFSET).then_some(((value, constant), difference));
+        difference
     }
 
     pub(super) fn is_object(&mut self, value: Value) -> Value {
@@ -160,6 +180,10 @@ impl Lowerer<'_, '_> {
         let (join, result) = self.join_with(types::I8);
         let is_same = self.b.ins().icmp(IntCC::Equal, a, b);
         self.stay_if(is_same, false, join, &[is_same.into()]);
+        let [first, second] =
+            [a, b].map(|text| self.b.ins().load(types::I32, TRUSTED, text, WORD as i32));
+        let is_as_long = self.b.ins().icmp(IntCC::Equal, first, second);
+        self.stay_if(is_as_long, true, join, &[is_as_long.into()]);
         let answer = self.call_helper(Helper::Equals, &[a, b]);
         let answer = self.b.ins().ireduce(types::I8, answer);
         self.rejoin(join, &[answer.into()]);

@@ -1,6 +1,7 @@
 //! The machine's state, and the two handles on it.
 
 use std::any::Any;
+use std::cell::Cell;
 use std::io::{self, Write};
 use std::rc::Rc;
 
@@ -53,7 +54,7 @@ impl Default for Options {
 /// The machine, as a native or a host works on it. Nothing here runs a script or the collector.
 pub struct Ctx<'h> {
     pub(crate) stack: Stack<'h>,
-    pub(crate) steps: u64,
+    pub(crate) steps: Cell<u64>,
     /// The count at which the interpreter next stops, for the limit or to sample what is hot.
     pub(crate) checkpoint: u64,
     pub(crate) max_steps: Option<u64>,
@@ -79,7 +80,7 @@ impl Vm {
     pub fn new(options: Options) -> Self {
         let mut ctx = Box::new(Ctx {
             stack: Stack::default(),
-            steps: 0,
+            steps: Cell::new(0),
             checkpoint: 0,
             max_steps: options.max_steps,
             heap: Heap::new(options.max_memory, options.stress_collector),
@@ -164,12 +165,20 @@ impl<'h> Ctx<'h> {
         if steps == 0 {
             return Ok(());
         }
-        self.steps = self.steps.saturating_add(steps).min(u64::MAX / 2);
+        self.steps.set(self.steps.get().saturating_add(steps).min(u64::MAX / 2));
         self.check_step_limit()
     }
 
+    /// Counts the steps for comparing `value`, if it is long text. The next step checks the limit.
+    #[inline(always)]
+    pub(crate) fn owe_for_comparing(&self, value: Value<'h>) {
+        if let Some(text) = value.object_of(crate::heap::Kind::LongText) {
+            self.steps.set(self.steps.get() + (text.length() / BYTES_PER_STEP) as u64);
+        }
+    }
+
     pub(crate) fn check_step_limit(&mut self) -> Result<(), Interrupt> {
-        match self.max_steps.filter(|&limit| self.steps > limit) {
+        match self.max_steps.filter(|&limit| self.steps.get() > limit) {
             Some(limit) => {
                 let message = format!("the script used up its limit of {limit} steps");
                 Err(self.halt(FailureKind::Limit, message))
@@ -180,7 +189,7 @@ impl<'h> Ctx<'h> {
 
     /// Steps so far. It includes those of compiled code only under a step limit.
     pub fn steps(&self) -> u64 {
-        self.steps
+        self.steps.get()
     }
 
     /// Counts memory that a native keeps outside the heap against the limit.

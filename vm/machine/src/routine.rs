@@ -53,6 +53,10 @@ pub struct Site {
     /// has run at all, and for a store to a list or byte string, that it has appended.
     pub reached: bool,
     pub faulted: bool,
+    /// Which entry of a dictionary the key was, when the slow path last found it.
+    pub entry: Option<u8>,
+    /// Whether it has been that entry, and the very same key, every time.
+    pub is_steady: bool,
     /// How many times compiled code has been thrown away over this instruction's guards, although
     /// the feedback had not changed.
     pub distrust: u8,

@@ -75,7 +75,7 @@ impl<'h> Array<'h> {
 
     #[inline]
     pub fn len(self) -> usize {
-        self.0.get(LENGTH).known_int() as usize
+        self.0.fields::<2>()[LENGTH].get().known_int() as usize
     }
 
     #[inline]
@@ -199,7 +199,7 @@ impl<'h> Array<'h> {
 
     #[inline(always)]
     fn storage(self) -> Option<Object<'h>> {
-        self.0.get(STORAGE).object_of(Kind::Buffer)
+        self.0.fields::<2>()[STORAGE].get().object_of(Kind::Buffer)
     }
 
     #[inline(always)]
@@ -209,6 +209,6 @@ impl<'h> Array<'h> {
 
     #[inline(always)]
     pub(crate) fn set_len(self, length: usize) {
-        self.0.slots()[LENGTH].set(Value::int(length as i32));
+        self.0.fields::<2>()[LENGTH].set(Value::int(length as i32));
     }
 }

@@ -44,7 +44,7 @@ impl<'h> Bytes<'h> {
 
     #[inline]
     pub fn len(self) -> usize {
-        self.0.get(LENGTH).known_int() as usize
+        self.0.fields::<2>()[LENGTH].get().known_int() as usize
     }
 
     #[inline]
@@ -89,7 +89,7 @@ impl<'h> Bytes<'h> {
         let (room, end) = (self.room(), range.start + content.len());
         ctx.heap.copy_bytes(&room[end..new_length], &old[range.end..length]);
         ctx.heap.lend_mut(&room[range.start..end]).copy_from_slice(content);
-        self.0.slots()[LENGTH].set(Value::int(new_length as i32));
+        self.0.fields::<2>()[LENGTH].set(Value::int(new_length as i32));
         Ok(())
     }
 
@@ -102,6 +102,6 @@ impl<'h> Bytes<'h> {
 
     #[inline(always)]
     fn room(self) -> &'h [Cell<u8>] {
-        self.0.get(STORAGE).object_of(Kind::Raw).map_or(&[], Object::raw)
+        self.0.fields::<2>()[STORAGE].get().object_of(Kind::Raw).map_or(&[], Object::raw)
     }
 }

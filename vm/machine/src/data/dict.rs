@@ -6,27 +6,37 @@
 //! the bucket. So a probe rarely touches a key that does not match.
 //!
 //! Invariant: the index has twice as many buckets as there is room for entries, and a power of
-//! two, so a probe ends. Every text key has its hash computed.
+//! two, so a probe ends. Every text key has its hash computed. Keys past the used ones are null.
 
 use std::cell::Cell;
 
 use railyard_bytecode::FaultKind;
 
+use super::dictionary::{COUNT, ENTRIES, INDEX, MOST_WITHOUT_INDEX, USED};
 use crate::heap::{Kind, Object};
 use crate::shape::ShapeId;
 use crate::{Ctx, Interrupt, Value};
 
-/// First, so that it lies where an array's length does.
-const COUNT: usize = super::sequence::LENGTH;
-/// How many entries have been written, removed ones included.
-const USED: usize = 1;
-const ENTRIES: usize = 2;
-const INDEX: usize = 3;
-
-const MOST_WITHOUT_INDEX: usize = 8;
+const EMPTY: u32 = 0;
+/// A bucket whose entry was removed. No entry has so high a number.
+const VACATED: u32 = u32::MAX;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Dict<'h>(Object<'h>);
+
+/// A dictionary's parts, until it is next rebuilt.
+struct Table<'h> {
+    fields: &'h [Cell<Value<'h>>; 4],
+    entries: &'h [[Cell<Value<'h>>; 2]],
+    /// None for a small one.
+    buckets: &'h [Cell<u32>],
+}
+
+/// Where a key is, or where its bucket would go.
+struct Probe {
+    entry: Option<usize>,
+    bucket: usize,
+}
 
 impl<'h> Value<'h> {
     #[inline]
@@ -48,7 +58,7 @@ impl<'h> Ctx<'h> {
 
     /// Nothing for a value that cannot be a key.
     #[inline(always)]
-    fn hash_key(&self, key: Value<'h>) -> Option<u32> {
+    pub(crate) fn hash_key(&self, key: Value<'h>) -> Option<u32> {
         match key.as_text() {
             Some(text) => Some(text.hash(self)),
             None => key.as_int().map(|int| self.hasher.hash_one(int) as u32),
@@ -64,7 +74,7 @@ impl<'h> Dict<'h> {
 
     #[inline]
     pub fn len(self) -> usize {
-        self.0.get(COUNT).known_int() as usize
+        self.table().number(COUNT)
     }
 
     #[inline]
@@ -74,27 +84,69 @@ impl<'h> Dict<'h> {
 
     #[inline]
     pub fn get(self, ctx: &Ctx<'h>, key: Value<'h>) -> Option<Value<'h>> {
-        let entry = self.find(key, ctx.hash_key(key)?).ok()?;
-        Some(self.entries()[entry][1].get())
+        let table = self.table();
+        Some(table.entries[table.probe(ctx, key, ctx.hash_key(key)?).entry?][1].get())
+    }
+
+    /// The number of the entry that has this key, if it is among the first few and comparing
+    /// it costs no step.
+    pub(crate) fn position(self, key: Value<'h>) -> Option<usize> {
+        let is_cheap = key.as_int().is_some() || key.object_of(Kind::ShortText).is_some();
+        self.table()
+            .entries
+            .iter()
+            .take(64)
+            .position(|[stored, _]| {
+                stored.get() == key
+                    || stored.get().as_str().is_some_and(|text| key.as_str() == Some(text))
+            })
+            .filter(|_| is_cheap)
+    }
+
+    /// The buffer and the slot of an entry's value, if the entry has this very key, which
+    /// `position` once found.
+    #[inline(always)]
+    pub(crate) fn entry_if(
+        self,
+        entry: u8,
+        key: Value<'h>,
+    ) -> Option<(Object<'h>, &'h Cell<Value<'h>>)> {
+        let buffer = self.0.fields::<4>()[ENTRIES].get().object_of(Kind::Buffer)?;
+        let [stored, value] = buffer.slots().as_chunks().0.get(usize::from(entry))?;
+        (stored.get() == key).then_some((buffer, value))
     }
 
     /// Faults unless `key` is text or an int.
     #[inline]
     pub fn set(self, ctx: &mut Ctx<'h>, key: Value<'h>, value: Value<'h>) -> Result<(), Interrupt> {
         let Some(hash) = ctx.hash_key(key) else { return Err(bad_key(ctx, key)) };
-        let entry = match self.find(key, hash) {
-            Ok(entry) => entry,
-            Err(bucket) => self.add(ctx, key, hash, bucket)?,
-        };
-        ctx.heap.store(self.buffer(), &self.entries()[entry][1], value);
+        let table = self.table();
+        match table.probe(ctx, key, hash) {
+            Probe { entry: Some(entry), .. } => {
+                ctx.heap.store(table.buffer(), &table.entries[entry][1], value);
+            }
+            Probe { bucket, .. } if table.number(USED) < table.entries.len() => {
+                table.append(ctx, [key, value], hash, bucket);
+            }
+            _ => {
+                self.rebuild(ctx, (self.len() + self.len() / 2 + 1).next_power_of_two().max(4))?;
+                self.table().append_anew(ctx, [key, value], hash);
+            }
+        }
         Ok(())
     }
 
     /// Gives the value that the key had.
     pub fn remove(self, ctx: &mut Ctx<'h>, key: Value<'h>) -> Option<Value<'h>> {
-        let [key, value] = &self.entries()[self.find(key, ctx.hash_key(key)?).ok()?];
+        let table = self.table();
+        let Probe { entry, bucket } = table.probe(ctx, key, ctx.hash_key(key)?);
+        let [key, value] = &table.entries[entry?];
+        if let Some(place) = table.buckets.get(bucket) {
+            let ends_run = table.buckets[(bucket + 1) & (table.buckets.len() - 1)].get() == EMPTY;
+            place.set(if ends_run { EMPTY } else { VACATED });
+        }
         key.set(Value::ABSENT);
-        self.set_int(COUNT, self.len() - 1);
+        table.set_number(COUNT, table.number(COUNT) - 1);
         Some(value.replace(Value::NULL))
     }
 
@@ -102,142 +154,139 @@ impl<'h> Dict<'h> {
     /// only for what remains.
     #[inline]
     pub fn shrink(self, ctx: &mut Ctx<'h>) -> Result<(), Interrupt> {
-        let is_sparse = self.used() / 8 > self.len().max(MOST_WITHOUT_INDEX);
+        let is_sparse = self.table().number(USED) / 8 > self.len().max(MOST_WITHOUT_INDEX);
         if is_sparse { self.rebuild(ctx, self.len() * 2 + 1) } else { Ok(()) }
     }
 
     pub fn clear(self) {
-        self.set_int(COUNT, 0);
-        self.set_int(USED, 0);
-        self.0.slots()[ENTRIES..].iter().for_each(|slot| slot.set(Value::NULL));
+        let table = self.table();
+        [COUNT, USED].into_iter().for_each(|field| table.set_number(field, 0));
+        [ENTRIES, INDEX].into_iter().for_each(|field| table.fields[field].set(Value::NULL));
     }
 
     /// Keys and values, in order. Entries added meanwhile are not seen.
     #[inline]
     pub fn iter(self) -> impl DoubleEndedIterator<Item = (Value<'h>, Value<'h>)> + Clone {
-        let entries = self.entries()[..self.used()].iter();
+        let table = self.table();
+        let entries = table.entries[..table.number(USED)].iter();
         entries.map(|[key, value]| (key.get(), value.get())).filter(|(key, _)| !key.is_absent())
-    }
-
-    /// The number of the key's entry, or else the bucket where it would go.
-    #[inline(always)]
-    fn find(self, key: Value<'h>, hash: u32) -> Result<usize, usize> {
-        let entries = self.entries();
-        let Some(buckets) = self.buckets() else {
-            let keys = || entries[..self.used()].iter().map(|[key, _]| key.get());
-            // Keys are mostly constants, which are one object wherever they are written.
-            let same = keys().position(|stored| stored == key);
-            return same.or_else(|| keys().position(|stored| same_text(stored, key))).ok_or(0);
-        };
-        let mask = buckets.len() as u32 - 1;
-        let mut at = hash & mask;
-        loop {
-            let bucket = buckets[at as usize].get();
-            if bucket == 0 {
-                return Err(at as usize);
-            }
-            if (bucket ^ hash) & !mask == 0 {
-                let entry = (bucket & mask) as usize - 1;
-                let stored = entries[entry][0].get();
-                if stored == key || same_text(stored, key) {
-                    return Ok(entry);
-                }
-            }
-            at = (at + 1) & mask;
-        }
-    }
-
-    fn add(
-        self,
-        ctx: &mut Ctx<'h>,
-        key: Value<'h>,
-        hash: u32,
-        mut bucket: usize,
-    ) -> Result<usize, Interrupt> {
-        if self.used() == self.entries().len() {
-            self.rebuild(ctx, (self.len() + self.len() / 2 + 1).next_power_of_two().max(4))?;
-            bucket = self.buckets().map_or(0, |buckets| free_bucket(buckets, hash));
-        }
-        let entry = self.used();
-        if let Some(buckets) = self.buckets() {
-            fill_bucket(buckets, bucket, hash, entry);
-        }
-        ctx.heap.store(self.buffer(), &self.entries()[entry][0], key);
-        self.set_int(USED, entry + 1);
-        self.set_int(COUNT, self.len() + 1);
-        Ok(entry)
     }
 
     /// Moves the entries that remain into room for at least `capacity`.
     #[inline(never)]
     fn rebuild(self, ctx: &mut Ctx<'h>, mut capacity: usize) -> Result<(), Interrupt> {
-        let mut index = None;
+        let mut index = Value::NULL;
         if capacity > MOST_WITHOUT_INDEX {
             capacity = capacity.next_power_of_two();
-            index = Some(ctx.heap.raw(capacity.saturating_mul(2 * size_of::<u32>()))?);
+            index = ctx.heap.raw(capacity.saturating_mul(2 * size_of::<u32>()))?.value();
         }
-        let buffer = ctx.heap.buffer(capacity * 2)?;
-        for (entry, ((key, value), slots)) in self.iter().zip(buffer.slots().chunks(2)).enumerate()
-        {
-            ctx.heap.store(buffer, &slots[0], key);
-            ctx.heap.store(buffer, &slots[1], value);
-            if let Some((index, hash)) = index.zip(ctx.hash_key(key)) {
-                fill_bucket(index.raw_quads(), free_bucket(index.raw_quads(), hash), hash, entry);
-            }
-        }
-        self.set_int(USED, self.len());
+        let (buffer, remaining) = (ctx.heap.buffer(capacity * 2)?, self.iter());
+        self.clear();
         ctx.heap.set(self.0, ENTRIES, buffer.value());
-        ctx.heap.set(self.0, INDEX, index.map_or(Value::NULL, Object::value));
+        ctx.heap.set(self.0, INDEX, index);
+        let table = self.table();
+        for (key, value) in remaining {
+            table.append_anew(ctx, [key, value], ctx.hash_key(key).unwrap_or_default());
+        }
         Ok(())
     }
 
     #[inline(always)]
-    fn buffer(self) -> Object<'h> {
-        self.0.get(ENTRIES).as_object().expect("a dictionary with an entry has a buffer")
-    }
-
-    #[inline(always)]
-    fn entries(self) -> &'h [[Cell<Value<'h>>; 2]] {
-        self.0
-            .get(ENTRIES)
-            .object_of(Kind::Buffer)
-            .map_or(&[], |buffer| buffer.slots().as_chunks().0)
-    }
-
-    #[inline(always)]
-    fn buckets(self) -> Option<&'h [Cell<u32>]> {
-        self.0.get(INDEX).as_object().map(Object::raw_quads)
-    }
-
-    #[inline(always)]
-    fn used(self) -> usize {
-        self.0.get(USED).known_int() as usize
-    }
-
-    #[inline(always)]
-    fn set_int(self, slot: usize, value: usize) {
-        self.0.slots()[slot].set(Value::int(value as i32));
+    fn table(self) -> Table<'h> {
+        let fields = self.0.fields();
+        let buffer = fields[ENTRIES].get().object_of(Kind::Buffer);
+        Table {
+            fields,
+            entries: buffer.map_or(&[], |buffer| buffer.slots().as_chunks().0),
+            buckets: fields[INDEX].get().object_of(Kind::Raw).map_or(&[], Object::raw_quads),
+        }
     }
 }
 
-/// For two keys whose hashes have been computed.
-#[inline(always)]
-fn same_text<'h>(a: Value<'h>, b: Value<'h>) -> bool {
-    let texts = a.as_text().zip(b.as_text());
-    texts.is_some_and(|(a, b)| a.0.note() == b.0.note() && a.as_str() == b.as_str())
-}
-
-fn free_bucket(buckets: &[Cell<u32>], hash: u32) -> usize {
-    let mask = buckets.len() - 1;
-    let mut at = hash as usize & mask;
-    while buckets[at].get() != 0 {
-        at = (at + 1) & mask;
+impl<'h> Table<'h> {
+    #[inline(always)]
+    fn probe(&self, ctx: &Ctx<'h>, key: Value<'h>, hash: u32) -> Probe {
+        ctx.owe_for_comparing(key);
+        let matches =
+            |stored: &Cell<Value<'h>>| stored.get() == key || adopt_if_equal(ctx, stored, key);
+        let Some(mask) = (self.buckets.len() as u32).checked_sub(1) else {
+            let keys = || self.entries[..self.number(USED)].iter().map(|[key, _]| key);
+            let same = keys().position(|stored| stored.get() == key);
+            return Probe { entry: same.or_else(|| keys().position(matches)), bucket: 0 };
+        };
+        let (mut at, mut vacancy) = ((hash & mask) as usize, usize::MAX);
+        loop {
+            let bucket = self.buckets[at].get();
+            if (bucket ^ hash) & !mask == 0 {
+                let entry = ((bucket & mask) as usize).wrapping_sub(1);
+                if self.entries.get(entry).is_some_and(|[stored, _]| matches(stored)) {
+                    return Probe { entry: Some(entry), bucket: at };
+                }
+            }
+            if bucket == EMPTY {
+                return Probe {
+                    entry: None,
+                    bucket: if vacancy == usize::MAX { at } else { vacancy },
+                };
+            }
+            if bucket == VACATED {
+                vacancy = at;
+            }
+            at = (at + 1) & mask as usize;
+        }
     }
-    at
+
+    /// For a key that is not there, in an index that has no vacated bucket.
+    #[inline]
+    fn append_anew(&self, ctx: &mut Ctx<'h>, pair: [Value<'h>; 2], hash: u32) {
+        let mask = self.buckets.len().wrapping_sub(1);
+        let mut at = hash as usize & mask;
+        while self.buckets.get(at).is_some_and(|bucket| bucket.get() != EMPTY) {
+            at = (at + 1) & mask;
+        }
+        self.append(ctx, pair, hash, at);
+    }
+
+    #[inline(always)]
+    fn append(&self, ctx: &mut Ctx<'h>, pair: [Value<'h>; 2], hash: u32, bucket: usize) {
+        let (entry, buffer) = (self.number(USED), self.buffer());
+        if let Some(place) = self.buckets.get(bucket) {
+            place.set(hash & !(self.buckets.len() as u32 - 1) | (entry as u32 + 1));
+        }
+        self.entries[entry]
+            .iter()
+            .zip(pair)
+            .for_each(|(slot, value)| ctx.heap.store(buffer, slot, value));
+        self.set_number(USED, entry + 1);
+        self.set_number(COUNT, self.number(COUNT) + 1);
+    }
+
+    #[inline(always)]
+    fn buffer(&self) -> Object<'h> {
+        self.fields[ENTRIES].get().as_object().expect("there is room for an entry")
+    }
+
+    #[inline(always)]
+    fn number(&self, field: usize) -> usize {
+        self.fields[field].get().known_int() as usize
+    }
+
+    #[inline(always)]
+    fn set_number(&self, field: usize, value: usize) {
+        self.fields[field].set(Value::int(value as i32));
+    }
 }
 
-fn fill_bucket(buckets: &[Cell<u32>], at: usize, hash: u32, entry: usize) {
-    buckets[at].set(hash & !(buckets.len() as u32 - 1) | (entry as u32 + 1));
+/// Whether `stored` is other text with the content of `key`. If so, and `key` is old, as constants
+/// are, it takes the place of `stored`, and is found by its address from then on.
+#[inline]
+fn adopt_if_equal<'h>(ctx: &Ctx<'h>, stored: &Cell<Value<'h>>, key: Value<'h>) -> bool {
+    let Some((old, new)) = stored.get().as_text().zip(key.as_text()) else { return false };
+    let is_equal = old.0.note() == new.0.note() && old.as_str() == new.as_str();
+    if is_equal && ctx.heap.is_settled(new.0) {
+        stored.set(key);
+    }
+    is_equal
 }
 
 #[cold]

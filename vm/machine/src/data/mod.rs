@@ -21,6 +21,21 @@ pub mod sequence {
     pub const STORAGE: usize = 1;
 }
 
+/// The slots of a dictionary.
+pub mod dictionary {
+    /// An int, where an array has its length.
+    pub const COUNT: usize = super::sequence::LENGTH;
+    /// An int: how many entries have been written, removed ones included.
+    pub const USED: usize = 1;
+    /// A `Buffer` of keys and values, or null.
+    pub const ENTRIES: usize = 2;
+    /// A `Raw` of buckets, or null.
+    pub const INDEX: usize = 3;
+
+    /// With room for no more entries than this, it has no index.
+    pub const MOST_WITHOUT_INDEX: usize = 8;
+}
+
 /// How much room a sequence takes when it needs `wanted` and has `capacity`.
 fn grown(capacity: usize, wanted: usize) -> usize {
     wanted.max(capacity * 2).max(4)

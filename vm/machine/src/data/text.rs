@@ -127,6 +127,16 @@ impl<'h> Text<'h> {
         self.char_count() == self.0.length()
     }
 
+    /// By code point, which is how UTF-8 sorts.
+    #[inline]
+    pub fn order(self, other: Self) -> std::cmp::Ordering {
+        let (a, b) = (self.as_str().as_bytes(), other.as_str().as_bytes());
+        // Most pairs differ at once, and then need no call of `memcmp`.
+        a.first()
+            .cmp(&b.first())
+            .then_with(|| if self.0 == other.0 { std::cmp::Ordering::Equal } else { a.cmp(b) })
+    }
+
     /// Makes text of `part`, which was cut from this one, without counting an ASCII one again.
     #[inline]
     pub fn piece(self, ctx: &mut Ctx<'h>, part: &str) -> Result<Value<'h>, Interrupt> {

@@ -88,6 +88,12 @@ impl<'h> Heap<'h> {
         self.nursery.used_bytes() > 0
     }
 
+    /// Whether `object` can be stored anywhere without the barrier.
+    #[inline(always)]
+    pub(crate) fn is_settled(&self, object: Object<'h>) -> bool {
+        object.header().colour == self.colour
+    }
+
     /// Room for `words` in the nursery, for compiled code to make an object in at once.
     pub(crate) fn reserve_young(&mut self, words: usize) -> Result<*mut u64, Interrupt> {
         assert!(words <= LARGEST_YOUNG_WORDS);

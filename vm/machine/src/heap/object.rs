@@ -206,6 +206,14 @@ impl<'h> Object<'h> {
         self.slots()[slot].get()
     }
 
+    /// The first slots of an object that is a header and slots.
+    #[inline(always)]
+    pub(crate) fn fields<const N: usize>(self) -> &'h [Cell<Value<'h>>; N] {
+        assert!(self.kind() < Kind::Buffer && self.count() >= N);
+        // SAFETY: such an object has `count` slots after its header.
+        unsafe { &*self.start().add(1).cast() }
+    }
+
     /// The slot that lies `word` words from the header.
     ///
     /// # Safety

@@ -10,7 +10,7 @@
 
 use std::cell::Cell;
 
-use railyard_bytecode::{Arith, Comparison, FuncId, Op, SwitchTable, Type, generator};
+use railyard_bytecode::{Arith, Comparison, FuncId, Numeric, Op, SwitchTable, Type, generator};
 
 use super::exec::{Code, Exec, FIRST_REGISTER, MOST_LISTED};
 use super::{Event, Frame, Machine, Value};
@@ -108,8 +108,8 @@ impl Machine {
             }
             macro_rules! count_step {
                 () => {{
-                    self.steps += 1;
-                    self.steps >= self.checkpoint
+                    *self.steps.get_mut() += 1;
+                    self.steps.get() >= self.checkpoint
                 }};
             }
             macro_rules! jump_back {
@@ -222,7 +222,7 @@ impl Machine {
             }
             macro_rules! typed {
                 ($numeric:ident, $op:ident) => {{
-                    let op = Op::Arith(railyard_bytecode::Numeric::$numeric, Arith::$op);
+                    let op = Op::Arith(Numeric::$numeric, Arith::$op);
                     give!(Value::compute(op, slot!(b), slot!(c)).unwrap_unchecked())
                 }};
             }
@@ -246,6 +246,28 @@ impl Machine {
                     let (a, b) = (or_miss!(slot!(b).as_float()), or_miss!(slot!(c).as_float()));
                     give!(Value::computed_float(Arith::$op.on_reals(a, b)))
                 }};
+            }
+            // For a test whose branch is followed by a loop's jump, which it takes as well.
+            macro_rules! test_and_loop {
+                ($answer:expr) => {{
+                    if u8::from($answer) == (*ip).flag {
+                        next!();
+                        jump!();
+                    } else {
+                        ip = ip.add(2);
+                        if (*ip).code == Code::Loop {
+                            jump_back!();
+                        }
+                    }
+                }};
+            }
+            macro_rules! less {
+                () => {
+                    slot!(b).known_int() < slot!(c).known_int()
+                };
+                (K) => {
+                    i64::from(slot!(b).known_int()) < (*ip).payload() as i64
+                };
             }
             macro_rules! address {
                 ($ty:ty) => {
@@ -276,14 +298,14 @@ impl Machine {
                 Code::Loop => jump_back!(),
                 Code::LoopLess => {
                     jump_back!();
-                    branch!(slot!(b).known_int() < slot!(c).known_int());
+                    branch!(less!());
                 }
                 Code::LoopLessK => {
                     jump_back!();
-                    branch!(i64::from(slot!(b).known_int()) < (*ip).payload() as i64);
+                    branch!(less!(K));
                 }
                 Code::LoopNative => {
-                    self.steps += 1;
+                    *self.steps.get_mut() += 1;
                     next!();
                     break Event::BackEdge;
                 }
@@ -309,12 +331,37 @@ impl Machine {
                 Code::IntSub => typed!(Int, Sub),
                 Code::IntMul => typed!(Int, Mul),
                 Code::IntAddK => with_int!(Add, slot!(b).known_int()),
+                Code::StepLess => {
+                    with_int!(Add, slot!(b).known_int());
+                    test_and_loop!(less!());
+                }
+                Code::StepLessK => {
+                    with_int!(Add, slot!(b).known_int());
+                    test_and_loop!(less!(K));
+                }
+                Code::StepLoop => {
+                    with_int!(Add, slot!(b).known_int());
+                    if (*ip).code == Code::LoopLess {
+                        jump_back!();
+                        branch!(less!());
+                    } else if (*ip).code != Code::LoopNative {
+                        jump_back!();
+                    }
+                }
                 Code::IntMulK => with_int!(Mul, slot!(b).known_int()),
                 Code::IntRemK => with_int!(Rem, slot!(b).known_int()),
                 Code::IntDivK => with_int!(Div, slot!(b).known_int()),
                 Code::SingleAdd => typed!(Single, Add),
                 Code::SingleSub => typed!(Single, Sub),
                 Code::SingleMul => typed!(Single, Mul),
+                Code::SingleDiv => give!(or_miss!(Value::compute(
+                    Op::DivideNonZero(Numeric::Single),
+                    slot!(b),
+                    slot!(c)
+                ))),
+                Code::SingleSqrt => {
+                    give!(or_miss!(Value::compute(Op::Sqrt(Numeric::Single), slot!(b), slot!(b))))
+                }
                 Code::FloatAdd => typed!(Float, Add),
                 Code::FloatSub => typed!(Float, Sub),
                 Code::FloatMul => typed!(Float, Mul),
@@ -353,8 +400,8 @@ impl Machine {
 
                 Code::IfSame => branch!(slot!(b) == slot!(c)),
                 Code::IfSameK => branch!(slot!(b).bits() == (*ip).payload()),
-                Code::IfLess => branch!(slot!(b).known_int() < slot!(c).known_int()),
-                Code::IfLessK => branch!(i64::from(slot!(b).known_int()) < (*ip).payload() as i64),
+                Code::IfLess => branch!(less!()),
+                Code::IfLessK => branch!(less!(K)),
                 Code::IfIntsSame => {
                     let (a, b) = or_miss!(slot!(b).both_ints(slot!(c)));
                     branch!(a == b);
@@ -381,9 +428,15 @@ impl Machine {
                 }
                 Code::IfEqual => {
                     cached!(Code::IfEqual, slot!(b).shape());
+                    self.owe_for_comparing(slot!(b));
                     branch!(slot!(b).equals(slot!(c)));
                 }
 
+                Code::IfTexts => {
+                    let (a, b) = (or_miss!(slot!(b).as_text()), or_miss!(slot!(c).as_text()));
+                    self.owe_for_comparing(a.value());
+                    branch!(COMPARISONS[(*ip).y as usize].holds(a.order(b) as i8, 0));
+                }
                 Code::CastInt => give!(Value::int(or_miss!(slot!(b).as_int()))),
                 Code::CheckNotNull => {
                     require!(!slot!(b).is_null());
@@ -470,6 +523,12 @@ impl Machine {
                         element(or_miss!(slot!(b).object_of(Kind::Array)), slot!(c).known_int());
                     give!(found.map_or(Value::ABSENT, |(buffer, word)| buffer.slot_at(word).get()));
                 }
+                Code::ArrayNextOrJump => {
+                    let found =
+                        element(or_miss!(slot!(b).object_of(Kind::Array)), slot!(c).known_int());
+                    give!(found.map_or(Value::ABSENT, |(buffer, word)| buffer.slot_at(word).get()));
+                    branch!(slot!(b).bits() == (*ip).payload());
+                }
                 Code::ArrayCount => {
                     give!(or_miss!(slot!(b).object_of(Kind::Array)).slot_at(1 + LENGTH).get())
                 }
@@ -483,6 +542,15 @@ impl Machine {
                 Code::DictSet => {
                     let dict = or_miss!(slot!(b).as_dict());
                     finish!(dict.set(self, slot!(c), slot!(y)).map(|()| Value::NULL), 1);
+                }
+                Code::EntryGet => give!(
+                    or_miss!(or_miss!(slot!(b).as_dict()).entry_if((*ip).flag, slot!(c))).1.get()
+                ),
+                Code::EntrySet => {
+                    let (buffer, value) =
+                        or_miss!(or_miss!(slot!(b).as_dict()).entry_if((*ip).flag, slot!(c)));
+                    self.heap.store(buffer, value, slot!(y));
+                    next!();
                 }
                 Code::TextGet => {
                     require!(slot!(b).as_text().is_some());

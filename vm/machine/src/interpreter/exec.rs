@@ -68,12 +68,19 @@ pub(crate) enum Code {
     IntSub,
     IntMul,
     IntAddK,
+    /// An `IntAddK` that also does the loop's test and jump after it, unless that jump is a trap.
+    StepLess,
+    StepLessK,
+    /// Likewise, where the jump comes first.
+    StepLoop,
     IntMulK,
     IntRemK,
     IntDivK,
     SingleAdd,
     SingleSub,
     SingleMul,
+    SingleDiv,
+    SingleSqrt,
     FloatAdd,
     FloatSub,
     FloatMul,
@@ -112,6 +119,8 @@ pub(crate) enum Code {
     IfIdentical,
     /// For cached shapes that do not overload equality.
     IfEqual,
+    /// With the comparison in `y`.
+    IfTexts,
 
     CastInt,
     CheckNotNull,
@@ -136,10 +145,15 @@ pub(crate) enum Code {
     ArrayGet,
     ArraySet,
     ArrayNext,
+    /// An `ArrayNext` that also does the `IfSameK` on the absent value after it.
+    ArrayNextOrJump,
     ArrayCount,
     ArrayPush,
     DictGet,
     DictSet,
+    /// Where the key is that of the dictionary's entry number `flag`.
+    EntryGet,
+    EntrySet,
     TextGet,
     GetMember,
     SetMember,

@@ -190,8 +190,8 @@ impl Machine {
         slots[FIRST_REGISTER.into()..][..arguments.len()].copy_from_slice(&arguments);
         self.arguments = arguments;
         self.arguments.clear();
-        self.steps += 1;
-        let must_stop = self.steps >= self.checkpoint || self.must_spill();
+        *self.steps.get_mut() += 1;
+        let must_stop = self.steps.get() >= self.checkpoint || self.must_spill();
         Ok(if must_stop { Event::Entered } else { Event::Continue })
     }
 

@@ -183,6 +183,7 @@ impl Ctx<'_> {
         }
         starts.push(code.len() as u32);
         link_jumps(function, &mut code, &starts);
+        fuse_steps(&mut code);
         routine.frame_size.set(last_slot + 1);
         let prepared = routine.prepared.get_or_init(|| Prepared::new(code, starts, liveness));
         self.tiering.admit_interpreter(routine);
@@ -231,6 +232,8 @@ impl Ctx<'_> {
             },
             Op::Arith(Long, op) => exec.with(SmallLongs).with_flag(op as u8),
             Op::Arith(Single, op) => real(op, [SingleAdd, SingleSub, SingleMul]),
+            Op::DivideNonZero(Single) => exec.with(SingleDiv),
+            Op::Sqrt(Single) => exec.with(SingleSqrt),
             Op::Arith(Float, op) => real(op, [FloatAdd, FloatSub, FloatMul]),
             Op::Compare(Int, comparison) => form
                 .int_branch(comparison, [IfSame, IfSameK, IfLess, IfLessK])
@@ -303,6 +306,20 @@ fn link_jumps(function: &Function, code: &mut [Exec], starts: &[u32]) {
         if to <= at {
             jump.code = loop_code(test);
         }
+    }
+}
+
+/// Lets the instruction that advances a loop's counter finish the pass.
+fn fuse_steps(code: &mut [Exec]) {
+    for at in 0..code.len() {
+        let next = |distance: usize| code.get(at + distance).map(|word| word.code);
+        let jumps_back_third = matches!(next(3), Some(Code::Loop));
+        code[at].code = match (code[at].code, next(1)) {
+            (Code::IntAddK, Some(Code::LoopLess | Code::LoopLessK | Code::Loop)) => Code::StepLoop,
+            (Code::IntAddK, Some(Code::IfLess)) if jumps_back_third => Code::StepLess,
+            (Code::IntAddK, Some(Code::IfLessK)) if jumps_back_third => Code::StepLessK,
+            (code, _) => code,
+        };
     }
 }
 

@@ -22,13 +22,24 @@ impl<'h> Ctx<'h> {
     pub(super) fn learn(&mut self, routine: &Routine, pc: usize, args: &[Value<'h>]) {
         let prepared = routine.ready();
         let mut site = prepared.sites[pc].borrow_mut();
-        let shape = args.first().map(|first| first.shape());
+        let (shape, is_first) = (args.first().map(|first| first.shape()), !site.reached);
         if site.observe(shape, args.get(1).map(|second| second.shape())) {
             site.changed_at = self.tiering.compilations();
         } else if site.is_hopeless && site.shapes.len() <= 1 {
             return;
         }
         let instr = &routine.function.code[pc];
+        if let (Op::GetIndex | Op::SetIndex, Some(dict)) =
+            (instr.op, args.first().and_then(|first| first.as_dict()))
+        {
+            let is_constant = matches!(instr.args[1], railyard_bytecode::Operand::Const(_));
+            let found = dict.position(args[1]).filter(|_| is_constant).map(|entry| entry as u8);
+            let is_steady = found.is_some() && (is_first || site.is_steady && site.entry == found);
+            if site.is_steady && !is_steady {
+                site.changed_at = self.tiering.compilations();
+            }
+            (site.entry, site.is_steady) = (found.or(site.entry), is_steady);
+        }
         let mut form = Form::of(&routine.function, &prepared.liveness, pc);
         let word =
             &prepared.code[prepared.starts[pc + 1] as usize - 1 - usize::from(form.is_listed)];
@@ -50,7 +61,15 @@ impl<'h> Ctx<'h> {
                     word.set(Exec { x: shape.0, y: meaning, ..exec });
                 }
             }
-            Some((exec, None)) => word.set(exec),
+            Some((exec, None)) => {
+                let is_tested =
+                    || prepared.code[prepared.starts[pc + 1] as usize].get().code == Code::IfSameK;
+                word.set(if exec.code == Code::ArrayNext && is_tested() {
+                    exec.with(Code::ArrayNextOrJump)
+                } else {
+                    exec
+                });
+            }
             None => {}
         }
     }
@@ -66,6 +85,8 @@ impl<'h> Ctx<'h> {
         let exec = form.exec;
         let plain = |code| Some((exec.with(code), None));
         let cached = |code, meaning| Some((exec.with(code), Some(meaning)));
+        let predicted =
+            |code| Some((exec.with(code).with_flag(site.entry.filter(|_| site.is_steady)?), None));
         let only = |wanted| site.shapes[..] == [wanted];
         match *op {
             Op::DynamicArith(arith) => choose_arith(arith, form, site)
@@ -75,11 +96,15 @@ impl<'h> Ctx<'h> {
                 self.choose_comparison(comparison, op, form, site, shape)
             }
             Op::GetIndex if shape == ShapeId::ARRAY => plain(Code::ArrayGet),
-            Op::GetIndex if shape == ShapeId::DICT => plain(Code::DictGet),
+            Op::GetIndex if shape == ShapeId::DICT => {
+                predicted(Code::EntryGet).or(plain(Code::DictGet))
+            }
             Op::GetIndex if shape == ShapeId::TEXT => plain(Code::TextGet),
             Op::GetIndex => self.choose_operator(self.operator(shape, "[]"), form, 2),
             Op::SetIndex if shape == ShapeId::ARRAY => plain(Code::ArraySet),
-            Op::SetIndex if shape == ShapeId::DICT => plain(Code::DictSet),
+            Op::SetIndex if shape == ShapeId::DICT => {
+                predicted(Code::EntrySet).or(plain(Code::DictSet))
+            }
             Op::ListSet(_) => plain(Code::ListSetOrAppend),
             Op::Iterate | Op::Next
                 if shape == ShapeId::ARRAY || matches!(self.shapes[shape], Shape::Generator(_)) =>
@@ -197,6 +222,12 @@ impl<'h> Ctx<'h> {
             let exec = Exec { y: comparison as u32, ..exec.with_flag(jumps_on) };
             let with_int = |int| Exec { x: int as u32, ..exec.with(IfNumbersK) };
             return Some((form.immediate_int().map_or(exec.with(IfNumbers), with_int), None));
+        }
+        if first == ShapeSet::TEXT && second == ShapeSet::TEXT && form.immediate.is_none() {
+            return Some((
+                Exec { y: comparison as u32, ..exec.with(IfTexts).with_flag(jumps_on) },
+                None,
+            ));
         }
         if !comparison.is_equality()
             || form.immediate.is_some()

@@ -43,14 +43,16 @@ impl<'h> Ctx<'h> {
         {
             return Err(self.call_method(body, &[a, b]));
         }
+        self.owe_for_comparing(a);
         let holds = match comparison {
             Comparison::Ne if !against_null && self.has_method(a, "==") => {
                 return Err(self.tail_call_export("notEqual", &[a, b]));
             }
             Comparison::Eq | Comparison::Ne => a.equals(b) == (comparison == Comparison::Eq),
             _ if let Some((a, b)) = a.as_number().zip(b.as_number()) => comparison.holds(a, b),
-            // UTF-8 sorts by code point.
-            _ if let Some((a, b)) = a.as_str().zip(b.as_str()) => comparison.holds(a, b),
+            _ if let Some((a, b)) = a.as_text().zip(b.as_text()) => {
+                comparison.holds(a.order(b) as i8, 0)
+            }
             _ => return Err(self.bad_operands(comparison.symbol(), a, b)),
         };
         Ok(Value::bool(holds))

@@ -44,6 +44,9 @@ pub enum Helper {
     DictGet,
     /// `(a, b)`: 1 if they are equal without overloading, and otherwise 0.
     Equals,
+    /// `(text, text)`: -1, 0 or 1, as the first sorts before, with or after the second.
+    Order,
+
     /// `(&Op, a, b)`: an operation that neither allocates nor faults on these operands.
     Evaluate,
     /// `(&Op, receiver or callee, count)`: the routine that the call reaches, if it takes just
@@ -157,6 +160,10 @@ in_compiled_convention! {
             a.equals(b).into()
         }
 
+        fn order(a: Value, b: Value) -> u64 {
+            a.as_text().unwrap_unchecked().order(b.as_text().unwrap_unchecked()) as i64 as u64
+        }
+
         fn evaluate(op: &Op, a: Value, b: Value) -> u64 {
             machine().operate(*op, &[a, b]).unwrap_or(Value::NULL).bits()
         }
@@ -180,6 +187,7 @@ impl Helper {
             Helper::Leave => leave as *const u8,
             Helper::Barrier => barrier as *const u8,
             Helper::DictGet => dict_get as *const u8,
+            Helper::Order => order as *const u8,
             Helper::Equals => equals as *const u8,
             Helper::Evaluate => evaluate as *const u8,
         }

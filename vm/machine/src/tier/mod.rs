@@ -30,7 +30,7 @@ mod profile;
 use railyard_bytecode::FuncId;
 
 pub use crate::call::Callable;
-pub use crate::data::sequence;
+pub use crate::data::{dictionary, sequence};
 pub use crate::heap::{Header, Kind, WORD, YOUNG};
 pub use crate::members::{Read, Write};
 pub use crate::native::NativeId;

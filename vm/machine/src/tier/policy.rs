@@ -151,7 +151,7 @@ impl Ctx<'_> {
             tiering.jitter = tiering.jitter.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
             let mean = tiering.threshold / 64;
             tiering.sample_steps = 1 + mean / 2 + (tiering.jitter >> 16) % (mean + 1);
-            next_sample = self.steps + u64::from(tiering.sample_steps);
+            next_sample = self.steps.get() + u64::from(tiering.sample_steps);
         }
         self.checkpoint =
             next_sample.min(self.max_steps.map_or(u64::MAX, |limit| limit.saturating_add(1)));
@@ -160,7 +160,7 @@ impl Ctx<'_> {
 
 impl Machine {
     pub(crate) fn sample(&mut self, function: FuncId) {
-        if self.steps < self.checkpoint {
+        if self.steps.get() < self.checkpoint {
             return;
         }
         let routine = &self.image.routines[function.index()];

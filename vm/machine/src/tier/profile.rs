@@ -170,6 +170,15 @@ impl<'m> Profile<'m> {
         self.machine.image.ascii_texts.iter().position(is_text).map(|code| code as u8)
     }
 
+    /// Whether `bits` can be a dictionary's key. If so, its hash has now been computed.
+    ///
+    /// # Safety
+    ///
+    /// As for `shape_of`.
+    pub unsafe fn prepare_key(&self, bits: u64) -> bool {
+        self.machine.hash_key(Value::from_bits(bits)).is_some()
+    }
+
     pub fn global_address(&self, global: GlobalId) -> usize {
         self.machine.image.globals[global.index()].value.as_ptr() as usize
     }
