@@ -8,6 +8,7 @@ mod railscript;
 mod running;
 mod syntrax;
 mod testing;
+mod trainzscript;
 
 use std::fs;
 use std::path::PathBuf;
