@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use railyard_layout::toml_error;
 use railyard_source::{Diagnostic, Goal, Session, SourceId, Span};
 use serde::Deserialize;
 use toml::Spanned;
@@ -28,8 +29,11 @@ struct Manifest {
 pub(super) fn read(files: &dyn Files, root: &Path) -> Result<Project, Error> {
     let mut session = Session::new(files, Goal::Build);
     let project = session.load_text(&root.join(MANIFEST), None).and_then(|(source, text)| {
+        let parsed = toml::Deserializer::parse(&text);
+        let table =
+            parsed.map_err(|error| session.report(toml_error(source, &text, &error))).ok()?;
         let mut reader = Reader { session: &mut session, root, source };
-        match toml::from_str(&text) {
+        match Manifest::deserialize(table) {
             Ok(manifest) => Some(reader.project(&manifest)),
             Err(error) => reader.refuse(error.span().unwrap_or_default(), error.message()),
         }
@@ -54,15 +58,23 @@ impl Reader<'_, '_> {
             sources: self.expand(&manifest.sources, scripts_at),
             exports: self.expand(&manifest.exports, scripts_at),
             include_folders: manifest.include.iter().filter_map(|dir| self.folder(dir)).collect(),
-            layout: manifest.layout.as_ref().and_then(|written| self.existing(written)),
+            layout: manifest.layout.as_ref().and_then(|written| self.file(written)),
             assets: self.expand(&manifest.assets, assets_at),
         }
     }
 
     fn entry(&mut self, written: &Spanned<String>) -> Option<PathBuf> {
-        match self.existing(written)? {
+        match self.file(written)? {
             path if languages::of_file(&path).is_some() => Some(path),
             _ => self.refuse(written.span(), format!("the entry '{written}' is not a script")),
+        }
+    }
+
+    fn file(&mut self, written: &Spanned<String>) -> Option<PathBuf> {
+        match self.existing(written)? {
+            path if !self.session.files.is_folder(&path) => Some(path),
+            _ => self
+                .refuse(written.span(), format!("'{written}' is a folder, and a file is needed")),
         }
     }
 
@@ -90,6 +102,9 @@ impl Reader<'_, '_> {
 
     /// Either slash separates folders, so that one manifest serves every system.
     fn existing(&mut self, written: &Spanned<String>) -> Option<PathBuf> {
+        if written.get_ref().is_empty() {
+            return self.refuse(written.span(), "this path is empty");
+        }
         let relative = PathBuf::from(written.get_ref().replace('\\', "/"));
         let path: PathBuf = self.root.join(relative).components().collect();
         if self.session.files.exists(&path) {

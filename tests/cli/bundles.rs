@@ -111,6 +111,14 @@ fn a_manifests_faults_have_lines_and_suggestions() {
     yard.railyard("run . --message-format short")
         .fails(3, "railyard.toml:1:9: error: there is no file or folder named 'mian.rl'; did you mean 'main.rl'?")
         .fails(3, "railyard.toml:2:12: error: 'main.rl' is not a folder");
+    for (line, cause) in [
+        ("layout = ''", "is empty"),
+        ("layout = '.'", "is a folder"),
+        ("layout = “a”", "curly quote"),
+    ] {
+        yard.write("railyard.toml", format!("entry = 'main.rl'\n{line}"));
+        yard.railyard("run .").fails(3, cause).fails(3, "railyard.toml:2:");
+    }
     yard.write("railyard.toml", "entry = 'main.rl'\nasets = []");
     yard.railyard("run . --message-format short").fails(3, ":2:1: error: unknown field `asets`");
 }

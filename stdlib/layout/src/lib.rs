@@ -18,6 +18,7 @@ mod words;
 
 pub use agenda::Agenda;
 pub use driver::{Command, Driver, Micrometres, Odometer, Report, Simulator, micrometres};
+pub use file::toml_error;
 pub use history::{History, Holding};
 pub use id::*;
 pub use layout::*;

@@ -5,3 +5,5 @@ mod reader;
 mod scenario;
 mod stock;
 mod track;
+
+pub use reader::toml_error;

@@ -33,7 +33,7 @@ pub(super) fn read_file<T>(
             Some(result)
         }
         Err(error) => {
-            file.report(|| syntax_error(source, &text, &error));
+            file.report(|| toml_error(source, &text, &error));
             None
         }
     };
@@ -44,7 +44,8 @@ pub(super) fn read_file<T>(
     result
 }
 
-fn syntax_error(source: SourceId, text: &str, error: &toml::de::Error) -> Diagnostic {
+/// Says why `text` is not the TOML that was wanted, naming any character pasted from a web page.
+pub fn toml_error(source: SourceId, text: &str, error: &toml::de::Error) -> Diagnostic {
     let range = error.span().unwrap_or(0..0);
     let start = text.floor_char_boundary(range.start);
     let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
