@@ -15,7 +15,7 @@ mod watch;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 use railyard::{Compiler, Disk, Error, MessageFormat, StationCommand};
 
@@ -34,6 +34,7 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     Run(run::Run),
     Build(build::Build),
@@ -53,7 +54,7 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let Cli { command, message_format } = Cli::parse();
+    let Cli { command, message_format } = parse();
     let outcome = match command {
         Command::Run(run) => run.run(message_format),
         Command::Check(check) => check.run(message_format),
@@ -75,6 +76,15 @@ pub fn main() -> ExitCode {
             ExitCode::from(error.kind as u8)
         }
     }
+}
+
+/// Describing every command takes as long as a short script does, so `run` describes only itself.
+fn parse() -> Cli {
+    let mut command = Cli::command();
+    if std::env::args_os().nth(1).is_none_or(|word| word != "run") {
+        command.build();
+    }
+    Cli::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit())
 }
 
 fn completions(shell: Shell) -> Result<(), Error> {

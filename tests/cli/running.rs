@@ -126,6 +126,15 @@ fn a_signal_flushes_the_output_of_a_busy_script() {
 }
 
 #[test]
+fn help_describes_each_command() {
+    let yard = Yard::with(&[]);
+    let about = "Run a script, a bundle or a .rbc file";
+    assert!(yard.railyard("--help").succeeds().contains(about));
+    assert!(yard.railyard("run --help").succeeds().starts_with(about));
+    yard.railyard("build").fails(2, "Usage: railyard build");
+}
+
+#[test]
 fn completions_know_the_options() {
     let script = Yard::with(&[]).railyard("completions bash").succeeds();
     assert!(script.contains("--max-steps") && script.contains("--all-tiers"));
