@@ -73,7 +73,8 @@ impl Case {
         self.all(Kind::CompileError).chain(self.all(Kind::RuntimeError))
     }
 
-    pub(crate) fn status(&self) -> i32 {
+    /// The exit status that the run should have.
+    pub fn status(&self) -> i32 {
         match self.errors().next().map(|found| found.kind) {
             Some(Kind::CompileError) => 3,
             Some(_) => 1,
@@ -81,7 +82,8 @@ impl Case {
         }
     }
 
-    pub(crate) fn arguments(&self) -> Result<Vec<String>, String> {
+    /// The words of its `args:` comments.
+    pub fn arguments(&self) -> Result<Vec<String>, String> {
         let split = |found: &Directive| {
             shlex::split(&String::from_utf8_lossy(self.text(found)))
                 .ok_or_else(|| format!("the arguments on line {} have an open quote", found.line))

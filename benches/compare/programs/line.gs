@@ -1,0 +1,1 @@
+class Line { void main(void) { Interface.Print("clear"); } };
