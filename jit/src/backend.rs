@@ -7,7 +7,7 @@ use cranelift::codegen::isa::CallConv;
 use cranelift::prelude::*;
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module, default_libcall_names};
-use railyard_vm::tier::{Compiled, Exit, Helper, Profile};
+use railyard_vm::tier::{Compiled, Helper, Profile};
 
 use crate::graph::Graph;
 use crate::live::Liveness;
@@ -26,8 +26,7 @@ pub struct Backend {
     pub convention: CallConv,
     /// The helpers on cold paths, wrapped so that they keep every register.
     wrapped: Vec<(Helper, *const u8)>,
-    #[expect(clippy::vec_box, reason = "code holds their addresses")]
-    exits: Vec<Box<Exit>>,
+    kept: Vec<lower::Kept>,
     code_bytes: usize,
 }
 
@@ -54,7 +53,7 @@ impl Backend {
             scratch: FunctionBuilderContext::new(),
             convention,
             wrapped: Vec::new(),
-            exits: Vec::new(),
+            kept: Vec::new(),
             code_bytes: 0,
         })
     }
@@ -83,11 +82,11 @@ impl Backend {
             addresses: profile.addresses(),
             unit: profile.unit(),
         };
-        let mut exits = Vec::new();
+        let mut kept = lower::Kept::default();
         let address =
-            self.define(|builder| exits = lower::lower(builder, graph, &liveness, &target))?;
-        self.code_bytes += exits.iter().map(|exit| exit.bytes()).sum::<usize>();
-        self.exits.extend(exits);
+            self.define(|builder| kept = lower::lower(builder, graph, &liveness, &target))?;
+        self.code_bytes += kept.bytes();
+        self.kept.push(kept);
         Ok(Compiled { address, size: liveness.used_count() as u32 })
     }
 

@@ -116,6 +116,9 @@ pub enum Action {
     CallHelper(Helper, u8),
     /// A helper that neither collects nor changes anything.
     Ask(Helper),
+    /// Likewise, where the answer depends only on the shape of the second operand, and is zero for
+    /// what is no object. The code remembers it in a table.
+    AskOnce(Helper),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

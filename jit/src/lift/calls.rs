@@ -180,7 +180,7 @@ impl Lifter<'_, '_> {
         let query = [op, self.boxed(subject), self.word(args.len())];
         let routine = self.append(
             self.state.block,
-            Action::Ask(Helper::FindRoutine),
+            Action::AskOnce(Helper::FindRoutine),
             Form::Boxed,
             &query,
             None,

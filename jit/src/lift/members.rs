@@ -188,8 +188,13 @@ impl Lifter<'_, '_> {
         }
         let query =
             [self.address_of(&self.body().function().code[self.pc()].op), self.boxed(args[0])];
-        let word =
-            self.append(self.state.block, Action::Ask(Helper::FindField), Form::Int, &query, None);
+        let word = self.append(
+            self.state.block,
+            Action::AskOnce(Helper::FindField),
+            Form::Int,
+            &query,
+            None,
+        );
         let zero = self.int(0);
         let is_missing = self.same(word, zero);
         self.branch(is_missing, |this| {

@@ -326,23 +326,36 @@ impl Lifter<'_, '_> {
                 let value = self.require_form(args[0], form)?;
                 self.pure(Action::Abs, form, &[value])
             }
-            (Intrinsic::Min | Intrinsic::Max, Some(form)) if first == second => {
-                let (a, b) = (self.require_form(args[0], form)?, self.require_form(args[1], form)?);
+            (Intrinsic::Min | Intrinsic::Max, _) if second.are_numbers() => {
+                let on_ints = first == ShapeSet::INT && second == first;
+                let [a, b] = match on_ints {
+                    true => [
+                        self.require_form(args[0], Form::Int)?,
+                        self.require_form(args[1], Form::Int)?,
+                    ],
+                    false => [
+                        self.require_as_float(args[0], first)?,
+                        self.require_as_float(args[1], second)?,
+                    ],
+                };
+                let numeric = numeric_of(self.form(a));
                 let compare = |this: &mut Self, test, a, b| {
-                    this.typed(Op::Compare(numeric_of(form), test), Form::Bool, &[a, b])
+                    this.typed(Op::Compare(numeric, test), Form::Bool, &[a, b])
                 };
                 // A NaN on the left is chosen below. One on the right must not be passed over.
-                if form == Form::Float {
+                if !on_ints {
                     let is_number = compare(self, Comparison::Eq, b, b);
                     self.guard(is_number, Mobility::Pinned)?;
                 }
-                let second_wins = compare(
-                    self,
-                    if intrinsic == Intrinsic::Min { Comparison::Lt } else { Comparison::Gt },
-                    b,
-                    a,
-                );
-                self.pure(Action::Select, form, &[second_wins, b, a])
+                let test =
+                    if intrinsic == Intrinsic::Min { Comparison::Lt } else { Comparison::Gt };
+                let second_wins = compare(self, test, b, a);
+                let [a, b] = if form.is_some() && first == second {
+                    [a, b]
+                } else {
+                    [args[0], args[1]].map(|it| self.boxed(it))
+                };
+                self.pure(Action::Select, self.form(a), &[second_wins, b, a])
             }
             _ => return Ok(None),
         }))

@@ -2,9 +2,9 @@
 
 use cranelift::codegen::isa::CallConv;
 use cranelift::prelude::*;
-use railyard_vm::tier::{Helper, Link, Profile, REGISTER_ARGUMENTS, WORD, bits};
+use railyard_vm::tier::{Header, Helper, Link, Profile, REGISTER_ARGUMENTS, WORD, bits};
 
-use super::{Lowerer, TRUSTED, words_signature};
+use super::{AnswerTable, Lowerer, TRUSTED, words_signature};
 use crate::graph::{Action, Graph, Id};
 use crate::live::Liveness;
 
@@ -134,6 +134,28 @@ impl<'a> Lowerer<'a, '_> {
             );
             self.define(root, value);
         }
+    }
+
+    /// The table starts as zeros, which say that the blank's shape gives zero, as it does.
+    pub(super) fn ask_once(&mut self, helper: Helper, args: &[Value]) -> Value {
+        let table: Box<AnswerTable> = Box::new(std::array::from_fn(|_| Default::default()));
+        let (start, object) = (self.word(table.as_ptr() as u64), self.object_or_blank(args[1]));
+        let shape = self.b.ins().uload32(TRUSTED, object, Header::SHAPE_OFFSET as i32);
+        let index = self.b.ins().band_imm_u(shape, table.len() as i64 - 1);
+        let offset = self.b.ins().ishl_imm_u(index, size_of_val(&table[0]).ilog2() as i64);
+        self.kept.tables.push(table);
+        let entry = self.b.ins().iadd(start, offset);
+        let [known, answer] =
+            [0, WORD].map(|at| self.b.ins().load(types::I64, TRUSTED, entry, at as i32));
+        let (join, result) = self.join_with(types::I64);
+        let is_known = self.b.ins().icmp(IntCC::Equal, known, shape);
+        self.stay_if(is_known, false, join, &[answer.into()]);
+        self.mark_cold();
+        let answer = self.call_helper(helper, args);
+        self.b.ins().store(TRUSTED, shape, entry, 0);
+        self.b.ins().store(TRUSTED, answer, entry, WORD as i32);
+        self.rejoin(join, &[answer.into()]);
+        result
     }
 
     pub(super) fn call_helper(&mut self, helper: Helper, args: &[Value]) -> Value {

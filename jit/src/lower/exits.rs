@@ -26,26 +26,23 @@ impl<'a> Lowerer<'a, '_> {
         })
     }
 
-    #[expect(clippy::vec_box, reason = "code holds their addresses")]
-    pub(super) fn lower_exits(&mut self) -> Vec<Box<Exit>> {
+    pub(super) fn lower_exits(&mut self) {
         if self.pending_exits.is_empty() {
-            return Vec::new();
+            return;
         }
         let (common, which) = self.join_with(types::I64);
         self.b.set_cold_block(common);
-        let exits = std::mem::take(&mut self.pending_exits).into_iter().map(|(id, saved)| {
+        for (id, saved) in std::mem::take(&mut self.pending_exits) {
             self.b.switch_to_block(self.exit_blocks[id.0 as usize].expect("it is pending"));
             let exit = Box::new(self.save(&self.graph[id], saved.to_vec()));
             let address = self.word(std::ptr::from_ref(&*exit) as u64);
             self.b.ins().jump(common, &[address.into()]);
-            exit
-        });
-        let exits = exits.collect();
+            self.kept.exits.push(exit);
+        }
         self.b.switch_to_block(common);
         let link = self.b.ins().stack_addr(types::I64, self.link, 0);
         let result = self.call_helper(Helper::Leave, &[link, which]);
         self.b.ins().return_(&[result]);
-        exits
     }
 
     fn save(&mut self, snapshot: &Snapshot, saved: Vec<Id>) -> Exit {

@@ -45,6 +45,7 @@ struct Lowerer<'a, 'f> {
     operands: StackSlot,
     /// The caller's link, the routine or a loop's slots, and then the arguments.
     params: Vec<Value>,
+    kept: Kept,
     /// The last subtraction made in this block of the graph.
     last_difference: Option<((Value, u64), Value)>,
 }
@@ -56,14 +57,30 @@ enum Home {
     Variable(Variable),
 }
 
-/// Gives the exits whose addresses the code holds.
+/// Shapes, each with a helper's answer for it.
+type AnswerTable = [[std::cell::Cell<u64>; 2]; 256];
+
+/// What must last as long as the code does.
+#[derive(Default)]
 #[expect(clippy::vec_box, reason = "code holds their addresses")]
+pub struct Kept {
+    exits: Vec<Box<Exit>>,
+    tables: Vec<Box<AnswerTable>>,
+}
+
+impl Kept {
+    pub fn bytes(&self) -> usize {
+        self.exits.iter().map(|exit| exit.bytes()).sum::<usize>()
+            + self.tables.len() * size_of::<AnswerTable>()
+    }
+}
+
 pub fn lower(
     b: &mut FunctionBuilder<'_>,
     graph: &Graph,
     liveness: &Liveness,
     target: &Target<'_>,
-) -> Vec<Box<Exit>> {
+) -> Kept {
     b.func.signature = words_signature(target.convention, 2 + REGISTER_ARGUMENTS, true);
     let mut slot = |size: usize| {
         b.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, size as u32, 3))
@@ -93,10 +110,12 @@ pub fn lower(
         operands,
         params,
         last_difference: None,
+        kept: Kept::default(),
     };
     lowerer.blocks[0] = Some(entry);
     (0..graph.blocks.len() as u32).map(BlockId).for_each(|block| lowerer.lower_block(block));
-    lowerer.lower_exits()
+    lowerer.lower_exits();
+    lowerer.kept
 }
 
 fn words_signature(convention: CallConv, params: usize, has_result: bool) -> Signature {

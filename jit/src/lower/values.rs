@@ -70,11 +70,7 @@ impl Lowerer<'_, '_> {
             Action::Ceil => self.b.ins().ceil(a),
             Action::Abs if node.form == Form::Int => self.b.ins().iabs(a),
             Action::Abs => self.b.ins().fabs(a),
-            Action::ObjectOrBlank => {
-                let (is_object, blank) =
-                    (self.is_object(a), self.word(std::ptr::from_ref(&BLANK) as u64));
-                self.b.ins().select(is_object, a, blank)
-            }
+            Action::ObjectOrBlank => self.object_or_blank(a),
             Action::TextHolder => self.for_long_text(a, a, types::I64, 3),
             Action::TextChars => {
                 let short =
@@ -82,8 +78,12 @@ impl Lowerer<'_, '_> {
                 self.for_long_text(a, short, types::I32, 2)
             }
             Action::SameText => self.same_text(a, last),
-            Action::Ask(helper) => {
-                let answer = self.call_helper(helper, &args);
+            Action::Ask(helper) | Action::AskOnce(helper) => {
+                let answer = if node.action == Action::Ask(helper) {
+                    self.call_helper(helper, &args)
+                } else {
+                    self.ask_once(helper, &args)
+                };
                 if node.form == Form::Boxed {
                     answer
                 } else {
@@ -162,6 +162,12 @@ impl Lowerer<'_, '_> {
 
     pub(super) fn is_object(&mut self, value: Value) -> Value {
         self.holds(value, Form::Boxed)
+    }
+
+    pub(super) fn object_or_blank(&mut self, value: Value) -> Value {
+        let (is_object, blank) =
+            (self.is_object(value), self.word(std::ptr::from_ref(&BLANK) as u64));
+        self.b.ins().select(is_object, value, blank)
     }
 
     /// `short` for short text, and otherwise what long text has in `word`.

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::cell::Cell;
 use std::io::{self, Write};
 use std::rc::Rc;
+use std::time::Duration;
 
 use crate::data::TextCursor;
 use crate::error::Pending;
@@ -72,6 +73,7 @@ pub struct Ctx<'h> {
     pub(crate) hasher: ahash::RandomState,
     pub(crate) scratch_text: String,
     pub(crate) text_cursor: TextCursor<'h>,
+    pub(crate) longest_pause: Duration,
     services: Vec<Rc<dyn Any>>,
     output: Box<dyn Write>,
 }
@@ -96,6 +98,7 @@ impl Vm {
             hasher: ahash::RandomState::new(),
             scratch_text: String::new(),
             text_cursor: TextCursor::default(),
+            longest_pause: Duration::ZERO,
             services: Vec::new(),
             output: options.output,
         });
@@ -209,6 +212,11 @@ impl<'h> Ctx<'h> {
     /// All that the heap has handed out, in bytes.
     pub fn bytes_allocated(&self) -> u64 {
         self.heap.bytes_allocated()
+    }
+
+    /// The longest that one collection has taken.
+    pub fn longest_pause(&self) -> Duration {
+        self.longest_pause
     }
 
     /// What counts against the memory limit now, garbage included.

@@ -51,7 +51,7 @@ pub enum Intrinsic {
     Ceil,
     /// The magnitude of a float, or the wrapped one of an int.
     Abs,
-    /// The lesser of two ints, or of two floats that are not NaN. The first on a tie.
+    /// The lesser of two numbers, with its own type. The first on a tie, or if it is NaN.
     Min,
     /// The greater, likewise.
     Max,

@@ -107,6 +107,7 @@ impl<'h> Ctx<'h> {
     /// frame is in the middle of an instruction, and every compiled frame is in `tiering.links`.
     #[inline(never)]
     pub(crate) unsafe fn collect(&mut self, extra: &mut [Value<'h>]) -> Result<(), Interrupt> {
+        let started = std::time::Instant::now();
         let Ctx {
             heap,
             stack,
@@ -141,6 +142,8 @@ impl<'h> Ctx<'h> {
             tiering.trace(tracer);
         };
         // SAFETY: those are all the machine's tables, and the caller answers for the rest.
-        if unsafe { heap.collect(trace_roots) } { Ok(()) } else { Err(self.heap.refuse()) }
+        let fits = unsafe { heap.collect(trace_roots) };
+        self.longest_pause = self.longest_pause.max(started.elapsed());
+        if fits { Ok(()) } else { Err(self.heap.refuse()) }
     }
 }

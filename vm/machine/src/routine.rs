@@ -60,8 +60,8 @@ pub struct Site {
     /// How many times compiled code has been thrown away over this instruction's guards, although
     /// the feedback had not changed.
     pub distrust: u8,
-    /// Whether no handler suits what it saw last, so that there is no use in looking again.
-    pub(crate) is_hopeless: bool,
+    /// A shape of the first operand that no handler suits, so that there is no use in looking again.
+    pub(crate) hopeless: Option<ShapeId>,
     /// How many compilations there had been when it last changed.
     pub(crate) changed_at: u32,
 }

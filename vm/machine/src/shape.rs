@@ -30,8 +30,7 @@ impl ShapeId {
     pub const CELL: Self = Self(9);
     /// A method with its receiver.
     pub const BOUND: Self = Self(10);
-    /// Never the shape of a value, so an empty cache holds it.
-    pub(crate) const NONE: Self = Self(u32::MAX);
+    
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

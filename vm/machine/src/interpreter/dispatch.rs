@@ -171,7 +171,7 @@ impl Machine {
                     if start.is_null() || end > slots.end || frame >= highest_frame {
                         std::hint::cold_path();
                         self.arguments.clear();
-                        self.arguments.extend((0..count).map(|$index| $arg));
+                        self.arguments.extend((0..count).map(move |$index| $arg));
                         self.arguments.resize(callee.params.into(), Value::ABSENT);
                         ip = ip.add($words);
                         break 'run Event::Enter(callee.id, closure);
@@ -215,7 +215,8 @@ impl Machine {
             macro_rules! with_list {
                 (|$args:ident| $outcome:expr) => {{
                     // Unused places in the list name the closure's slot, which is not looked at.
-                    let all: [Value; MOST_LISTED] = std::array::from_fn(|index| listed!(index));
+                    let all: [Value; MOST_LISTED] =
+                        std::array::from_fn(move |index| listed!(index));
                     let $args = all.get_unchecked(..(*ip).flag.into());
                     $outcome
                 }};
@@ -589,16 +590,24 @@ impl Machine {
                         Code::Instantiate,
                         or_miss!(slot!(b).as_object()).shape()
                     ));
-                    let &OpenClass { empty_shape, slots: count, .. } = self.open_class(class);
-                    give!(
-                        or_miss!(self.heap.young_object(
-                            Kind::Instance,
-                            empty_shape,
-                            count,
-                            |_| Value::NULL
-                        ))
-                        .value()
-                    );
+                    let &OpenClass { empty_shape, slots: count, initializer, .. } =
+                        self.open_class(class);
+                    let made =
+                        self.heap.young_object(Kind::Instance, empty_shape, count, |_| Value::NULL);
+                    let instance = or_miss!(made).value();
+                    match initializer {
+                        Some(id) => {
+                            enter!(routine!(id.0), Value::NULL, own_frame_size!(), 1, 1, |_at| {
+                                instance
+                            })
+                        }
+                        None => give!(instance),
+                    }
+                }
+                Code::InstanceOf => {
+                    let known = cached!(Code::InstanceOf, slot!(b).shape());
+                    require!(slot!(c).shape().0 == known >> 1);
+                    give!(Value::bool(known & 1 == 1));
                 }
 
                 Code::Call => enter!(
@@ -626,6 +635,21 @@ impl Machine {
                 Code::Invoke => {
                     let callee = routine!(cached!(Code::Invoke, slot!(c).shape()));
                     enter!(callee, Value::NULL, (*ip).b, 2, (*ip).flag.into(), |at| listed!(at));
+                }
+                Code::InvokeStatic | Code::InvokeField => {
+                    let (code, receiver) = ((*ip).code, or_miss!(slot!(c).as_object()));
+                    let place = cached!(code, receiver.shape()) as usize;
+                    let closure = match code {
+                        Code::InvokeField => receiver.slot_at(place).get(),
+                        _ => self.image.globals.get_unchecked(place).value.get(),
+                    };
+                    let (Shape::Closure(id), count) =
+                        (self.shapes[closure.shape()], usize::from((*ip).flag) - 1)
+                    else {
+                        break Event::Miss;
+                    };
+                    require!(self.fits(id, count));
+                    enter!(routine!(id.0), closure, (*ip).b, 2, count, |at| listed!(at + 1));
                 }
                 Code::CallOperator => {
                     let callee = routine!(cached!(Code::CallOperator, slot!(b).shape()));
@@ -663,7 +687,7 @@ impl Machine {
                         Kind::Function,
                         shape,
                         count,
-                        |at| listed!(at)
+                        move |at| listed!(at)
                     ))
                     .value();
                     ip = ip.add(2);

@@ -14,10 +14,6 @@
 //!
 //! A frame's slots are its closure, the registers, the spare slot, and those for constants.
 
-use std::cell::Cell;
-
-use crate::shape::ShapeId;
-
 pub(crate) const FIRST_REGISTER: u16 = 1;
 /// An instruction with more always takes the slow path.
 pub(super) const MOST_LISTED: usize = 6;
@@ -160,12 +156,18 @@ pub(crate) enum Code {
     AddMember,
     GetStatic,
     Instantiate,
+    /// Caches the class's shape, with the answer in the bit below it.
+    InstanceOf,
 
     /// `flag` counts the listed operands of each of these, and `b` is the caller's frame size.
     Call,
+    /// The cached function, on all but the first operand, which is its closure or else a class.
     CallClosure,
     /// The cached function, on a receiver or a class.
     Invoke,
+    /// The closure in the cached global or field.
+    InvokeStatic,
+    InvokeField,
     CallNative,
     InvokeNative,
     NewClosure,
@@ -204,58 +206,6 @@ impl Exec {
         let slot = |index: usize| slots.get(index).copied().unwrap_or(0);
         let pair = |index| u32::from(slot(index)) | u32::from(slot(index + 1)) << 16;
         Self { a, b: slot(0), c: slot(1), x: pair(2), y: pair(4), ..Self::BLANK }
-    }
-}
-
-/// What instructions that meet several shapes have learnt, beyond the one that each holds itself.
-pub(crate) struct ShapeCache {
-    entries: Box<[CacheEntry; CACHE_ENTRIES]>,
-}
-
-const CACHE_ENTRIES: usize = 512;
-
-#[derive(Clone, Copy)]
-struct CacheEntry {
-    /// The instruction's address, with its code in the top byte.
-    site: u64,
-    shape: ShapeId,
-    meaning: u32,
-}
-
-impl Default for ShapeCache {
-    fn default() -> Self {
-        let empty = CacheEntry { site: 0, shape: ShapeId::NONE, meaning: 0 };
-        Self { entries: Box::new([empty; CACHE_ENTRIES]) }
-    }
-}
-
-impl ShapeCache {
-    #[inline(always)]
-    pub(super) fn get(&self, ip: *const Cell<Exec>, code: Code, shape: ShapeId) -> Option<u32> {
-        let entry = &self.entries[Self::index(ip, shape)];
-        (entry.site == Self::site(ip, code) && entry.shape == shape).then_some(entry.meaning)
-    }
-
-    pub(super) fn insert(
-        &mut self,
-        ip: *const Cell<Exec>,
-        code: Code,
-        shape: ShapeId,
-        meaning: u32,
-    ) {
-        self.entries[Self::index(ip, shape)] =
-            CacheEntry { site: Self::site(ip, code), shape, meaning };
-    }
-
-    #[inline(always)]
-    fn site(ip: *const Cell<Exec>, code: Code) -> u64 {
-        ip.addr() as u64 | (code as u64) << 56
-    }
-
-    #[inline(always)]
-    fn index(ip: *const Cell<Exec>, shape: ShapeId) -> usize {
-        (ip.addr() / size_of::<Exec>()).wrapping_add((shape.0 as usize).wrapping_mul(37))
-            % CACHE_ENTRIES
     }
 }
 

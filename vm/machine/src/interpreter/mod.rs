@@ -10,6 +10,7 @@ mod dispatch;
 mod exec;
 mod prepare;
 mod quicken;
+mod shape_cache;
 mod stack;
 
 use std::rc::Rc;
@@ -17,8 +18,9 @@ use std::rc::Rc;
 use railyard_bytecode::{FuncId, FunctionKind, Op, Operand, Type, generator};
 use smallvec::SmallVec;
 
-pub(crate) use exec::{Code, Exec, FIRST_REGISTER, ShapeCache};
+pub(crate) use exec::{Code, Exec, FIRST_REGISTER};
 pub(crate) use prepare::loop_code;
+pub(crate) use shape_cache::ShapeCache;
 pub(crate) use stack::{Frame, MAX_DEPTH, Stack};
 
 use crate::call::Settled;

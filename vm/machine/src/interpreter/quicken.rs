@@ -3,7 +3,7 @@
 //! Invariant: the handler takes only operands whose shapes its site has recorded, or else the
 //! JIT's guards fail until they send the instruction through here again.
 
-use railyard_bytecode::{Arith, Comparison, FuncId, Op};
+use railyard_bytecode::{Arith, Comparison, FuncId, Op, TemplateKind};
 
 use super::exec::{Code, Exec, MOST_LISTED};
 use super::prepare::{Form, is_listed};
@@ -25,7 +25,7 @@ impl<'h> Ctx<'h> {
         let (shape, is_first) = (args.first().map(|first| first.shape()), !site.reached);
         if site.observe(shape, args.get(1).map(|second| second.shape())) {
             site.changed_at = self.tiering.compilations();
-        } else if site.is_hopeless && site.shapes.len() <= 1 {
+        } else if site.hopeless == Some(shape.unwrap_or(ShapeId::NULL)) {
             return;
         }
         let instr = &routine.function.code[pc];
@@ -48,11 +48,11 @@ impl<'h> Ctx<'h> {
         }
         let shape = shape.unwrap_or(ShapeId::NULL);
         let choice = (args.len() <= MOST_LISTED)
-            .then(|| self.choose(&instr.op, &form, &site, shape, args.len()))
+            .then(|| self.choose(&instr.op, &form, &site, shape, args))
             .flatten();
         let choice =
             choice.or_else(|| Some((self.first_handler(routine, instr, &form).ok()??, None)));
-        site.is_hopeless = choice.is_none();
+        site.hopeless = choice.is_none().then_some(shape);
         match choice {
             Some((exec, Some(meaning))) => {
                 self.shape_cache.insert(word, exec.code, shape, meaning);
@@ -80,9 +80,9 @@ impl<'h> Ctx<'h> {
         form: &Form,
         site: &Site,
         shape: ShapeId,
-        count: usize,
+        args: &[Value<'h>],
     ) -> Option<Choice> {
-        let exec = form.exec;
+        let (exec, count) = (form.exec, args.len());
         let plain = |code| Some((exec.with(code), None));
         let cached = |code, meaning| Some((exec.with(code), Some(meaning)));
         let predicted =
@@ -148,12 +148,30 @@ impl<'h> Ctx<'h> {
                 cached(code, self.base_of(shape, class)? + index + 1)
             }
             Op::Instantiate => match self.shapes[shape] {
-                Shape::Class(class) if self.open_class(class).initializer.is_none() => {
-                    cached(Code::Instantiate, class.0)
-                }
-                Shape::Class(_) => None,
+                Shape::Class(class) => cached(Code::Instantiate, class.0),
                 _ => cached(Code::MoveCached, 0),
             },
+
+            Op::InstanceOf => match self.shapes[args[1].shape()] {
+                Shape::Class(class) if self.open_class(class).kind != TemplateKind::Module => {
+                    cached(
+                        Code::InstanceOf,
+                        args[1].shape().0 << 1 | u32::from(self.descends(shape, class)),
+                    )
+                }
+                _ => None,
+            },
+            Op::InitParent | Op::DynamicNegate => {
+                Some((exec.with(Code::Operate).with_flag(count).with_address(op), None))
+            }
+            Op::InvokeSuper(name)
+                if let Shape::Class(class) = self.shapes[shape]
+                    && let Read::Method(Callable::Function(id)) =
+                        self.resolve_super(class, name)
+                    && self.fits(id, count - 1) =>
+            {
+                cached(Code::CallClosure, id.0)
+            }
 
             Op::Call(id) => {
                 Some((exec.with(Code::Call).with_address(&*self.image.routines[id.index()]), None))
@@ -182,6 +200,8 @@ impl<'h> Ctx<'h> {
                         _ => cached(Code::InvokeNative, id.0),
                     }
                 }
+                Read::Static(global) => cached(Code::InvokeStatic, global.0),
+                Read::Field(Place::Inline(slot)) => cached(Code::InvokeField, u32::from(slot) + 1),
                 _ => None,
             },
             Op::NewClosure(id) => Some((
@@ -327,8 +347,18 @@ impl Routine {
     /// it is given next.
     pub(crate) fn relearn(&self, pc: usize) {
         use Op::*;
+        self.ready().sites[pc].borrow_mut().hopeless = None;
         let op = self.function.code[pc].op;
-        if matches!(op, DynamicArith(_) | DynamicCompare(_) | GetIndex | SetIndex | CallImport(_)) {
+        if matches!(
+            op,
+            DynamicArith(_)
+                | DynamicCompare(_)
+                | DynamicNegate
+                | GetIndex
+                | SetIndex
+                | CallImport(_)
+                | Invoke(_)
+        ) {
             let end = self.ready().starts[pc + 1] as usize;
             let word = &self.ready().code[end - 1 - usize::from(is_listed(op))];
             word.set(word.get().with(Code::Slow));

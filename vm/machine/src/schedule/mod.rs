@@ -3,11 +3,12 @@
 //! The ready queue is always emptied first. Then the one first timer that is due goes off, and
 //! the queue is emptied again. Only when nothing is due does the clock move.
 
+mod agenda;
 mod fiber;
 mod run;
 mod timers;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::mpsc;
 use std::time::Instant;
@@ -17,7 +18,7 @@ use crate::load::Image;
 use crate::{Ctx, Interrupt};
 pub use fiber::FiberId;
 pub use run::Ending;
-use timers::Alarm;
+
 pub use timers::{Clock, EventSender, Rank, TimerId};
 
 type Event = Box<dyn for<'h> FnOnce(&mut Ctx<'h>) -> Result<(), Interrupt> + Send>;
@@ -27,7 +28,7 @@ pub(crate) struct Scheduler<'h> {
     fibers: fiber::Fibers<'h>,
     current: Option<FiberId>,
     ready: VecDeque<FiberId>,
-    timers: BTreeMap<TimerId, Alarm>,
+    timers: agenda::Agenda,
     timers_made: u64,
     clock: Clock,
     now: u64,
@@ -49,7 +50,7 @@ impl<'h> Scheduler<'h> {
             fibers: fiber::Fibers::default(),
             current: None,
             ready: VecDeque::new(),
-            timers: BTreeMap::new(),
+            timers: agenda::Agenda::default(),
             timers_made: 0,
             clock,
             now: 0,

@@ -190,7 +190,7 @@ impl Ctx<'static> {
             return Ok(None);
         }
 
-        let next = self.scheduler.timers.first_key_value().map(|(&timer, _)| timer);
+        let next = self.scheduler.timers.first();
         let in_time = next.filter(|timer| until.is_none_or(|until| timer.due <= until));
         let target = in_time.map(|timer| timer.due).or(until);
         if let Some(event) = self.wait_until(target)? {

@@ -135,12 +135,12 @@ impl Ctx<'_> {
         let serial = std::num::NonZeroU64::MIN.saturating_add(self.scheduler.timers_made);
         let timer = TimerId { due: due.max(self.now()), rank, serial };
         self.scheduler.timers_made += 1;
-        self.scheduler.timers.insert(timer, alarm);
+        self.scheduler.timers.add(timer, alarm);
         self.count_outside_heap(TIMER_BYTES);
         timer
     }
 
     pub(super) fn take_timer(&mut self, timer: TimerId) -> Option<Alarm> {
-        self.scheduler.timers.remove(&timer).inspect(|_| self.release_memory(TIMER_BYTES))
+        self.scheduler.timers.remove(timer).inspect(|_| self.release_memory(TIMER_BYTES))
     }
 }

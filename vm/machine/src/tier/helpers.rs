@@ -49,8 +49,8 @@ pub enum Helper {
 
     /// `(&Op, a, b)`: an operation that neither allocates nor faults on these operands.
     Evaluate,
-    /// `(&Op, receiver or callee, count)`: the routine that the call reaches, if it takes just
-    /// that many arguments and needs no checks. Otherwise zero.
+    /// `(&Op, receiver or callee, count)`: the routine that the call reaches from an object, if
+    /// it takes just that many arguments and needs no checks. Otherwise zero.
     FindRoutine,
     /// `(&Op, receiver)`: the word that holds the field that the operation reads or writes, if that
     /// lies in the instance. Otherwise zero.
@@ -129,7 +129,7 @@ in_compiled_convention! {
         }
 
         fn find_routine(op: &Op, subject: Value, count: usize) -> u64 {
-            let found = machine().find_function(op, subject.shape(), count);
+            let found = subject.as_object().and_then(|it| machine().find_function(op, it.shape(), count));
             found.map_or(0, |id| std::rc::Rc::as_ptr(&machine().image.routines[id.index()]) as usize as u64)
         }
 
