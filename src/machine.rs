@@ -19,7 +19,7 @@ use crate::monitor::Monitor;
 use crate::program::Cargo;
 use crate::railway::{Attached, Plan};
 use crate::report::Report;
-use crate::{Error, ErrorKind, Files, Host, Problem, Program, RunOptions};
+use crate::{Error, ErrorKind, Files, Host, Problem, Profile, Program, RunOptions};
 
 /// One program on one clock and one railway. A machine stays on the thread that made it, and
 /// shares nothing with any other.
@@ -50,6 +50,8 @@ pub struct Usage {
     pub allocated_bytes: u64,
     /// What counts against the limit now, garbage included.
     pub memory_in_use: usize,
+    /// The longest that the collector has held scripts up.
+    pub longest_pause: Duration,
 }
 
 /// What stays the same through a run.
@@ -81,6 +83,9 @@ impl Machine {
         let end = options.until.map(milliseconds).into_iter().chain(plan.end()).min();
         let setting = Setting { options, cargo, files, tell, note, input };
         let mut vm = new_vm(&setting.options, output);
+        if setting.options.profile {
+            vm.enter(|ctx| ctx.start_sampling());
+        }
         let (languages, mains) = setting.load(&mut vm, parts, &plan)?;
 
         let railway = Some(plan.attach(&mut vm, setting.tell.clone(), driver)?);
@@ -142,7 +147,13 @@ impl Machine {
             steps: ctx.steps(),
             allocated_bytes: ctx.bytes_allocated(),
             memory_in_use: ctx.memory_in_use(),
+            longest_pause: ctx.longest_pause(),
         })
+    }
+
+    /// Under [`RunOptions::profile`]: where the time has gone so far.
+    pub fn profile(&mut self) -> Profile {
+        self.vm.enter(|ctx| Profile::new(ctx.samples()))
     }
 
     /// Under [`RunOptions::count_lines`]: each file and line that has code, and how often it ran.

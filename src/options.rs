@@ -35,6 +35,9 @@ pub struct RunOptions {
     /// Report the most steps that each TrainzScript thread takes without blocking
     #[arg(long)]
     pub stretches: bool,
+    /// Say on standard error where the time went, by function and by line
+    #[arg(long)]
+    pub profile: bool,
     /// Collect garbage as often as is practical, to test Railyard itself
     #[arg(long, hide_short_help = true)]
     pub stress_collector: bool,
@@ -56,6 +59,7 @@ impl Default for RunOptions {
         Self {
             jit: Jit::default(),
             jit_log: false,
+            profile: false,
             jit_threshold: None,
             clock: None,
             until: None,

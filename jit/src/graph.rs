@@ -103,8 +103,8 @@ pub enum Action {
     Guard(bool),
     /// Leaves if the native stack is low.
     CheckStack,
-    /// Counts a step, and leaves if that passes this limit.
-    Step(u64),
+    /// Counts a step, and leaves if that reaches the checkpoint.
+    Step,
     /// `slots`: makes an object. It may collect first, and leaves if there is no memory.
     Allocate(Kind, ShapeId),
     /// `sequence`: makes room for one more element, likewise.
@@ -243,7 +243,7 @@ impl Action {
     /// Whether it must happen even if nothing uses its result.
     pub fn is_essential(self) -> bool {
         use Action::*;
-        matches!(self, Store(_) | Guard(_) | Step(_) | Reserve | Call | CallHelper(..))
+        matches!(self, Store(_) | Guard(_) | Step | Reserve | Call | CallHelper(..))
     }
 }
 

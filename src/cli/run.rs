@@ -21,6 +21,9 @@ pub struct Run {
     /// Write how often each line ran, as an lcov tracefile
     #[arg(long, value_name = "FILE")]
     lcov: Option<PathBuf>,
+    /// Profile the run, and draw it as a flame graph too
+    #[arg(long, value_name = "FILE.svg")]
+    flame_graph: Option<PathBuf>,
     #[command(flatten)]
     options: RunOptions,
     /// Log each RailScript statement on standard error, before it runs
@@ -58,14 +61,29 @@ impl Run {
         self.options.count_lines = self.lcov.is_some();
         let compiler = compiler.optimise(self.lcov.is_none());
         let program = compiler.log_statements(self.debug_log).load(&self.path)?;
+        self.options.profile |= self.flame_graph.is_some();
+        let is_profiled = self.options.profile;
         let mut machine = Machine::new(program, self.options, host)?;
         let _ = LAST_WORD.set(Box::new(machine.last_word()));
         let outcome = machine.run();
         let written = self.lcov.map_or(Ok(()), |path| write_coverage(&mut machine, &path));
+        let written = written.and(if is_profiled {
+            show_profile(&mut machine, self.flame_graph.as_deref())
+        } else {
+            Ok(())
+        });
         // The process is about to end, which frees a large heap faster than we can.
         std::mem::forget(machine);
         outcome.and(written)
     }
+}
+
+fn show_profile(machine: &mut Machine, flame_graph: Option<&Path>) -> Result<(), Error> {
+    let profile = machine.profile();
+    // There is nowhere to report that standard error is closed.
+    let _ = write!(std::io::stderr(), "{profile}");
+    flame_graph
+        .map_or(Ok(()), |path| railyard::write_atomically(path, profile.flame_graph().as_bytes()))
 }
 
 /// Paths are made canonical, so that the figures of runs from different folders add up.

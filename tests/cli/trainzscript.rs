@@ -3,7 +3,8 @@
 use crate::{TIERS, Yard};
 
 fn with_main(members: &str, main: &str) -> Yard {
-    let script = format!("class T isclass GameObject {{\n{members}\nthread void main() {{ {main} }} }};");
+    let script =
+        format!("class T isclass GameObject {{\n{members}\nthread void main() {{ {main} }} }};");
     Yard::with(&[("t.gs", &script)])
 }
 
@@ -17,9 +18,13 @@ fn the_longest_stretch_comes_first_with_its_place() {
         r#"Busy(); AddHandler(me, "Tick", "", "OnTick"); PostMessage(me, "Tick", "", 5);"#,
     );
     for tier in TIERS {
-        let report = yard.railyard(&format!("run t.gs --stretches --message-format short {tier}")).stderr;
+        let report =
+            yard.railyard(&format!("run t.gs --stretches --message-format short {tier}")).stderr;
         let lines: Vec<_> = report.lines().collect();
-        assert!(lines[0].starts_with("t.gs:4:12: warning: longest stretch of thread T.Busy: 500"), "{report}");
+        assert!(
+            lines[0].starts_with("t.gs:4:12: warning: longest stretch of thread T.Busy: 500"),
+            "{report}"
+        );
         assert!(lines[1].contains("handlers of \"Tick\": 70"), "{report}");
     }
 }
@@ -30,7 +35,10 @@ fn a_failed_thread_leaves_the_others_their_messages() {
         r#"thread void Hear(int n) { wait() { on "Go", "": Interface.Print(6 / n); continue; } }"#,
         r#"Hear(0); Hear(2); PostMessage(me, "Go", "", 1); Sleep(2); Hear(3); PostMessage(me, "Go", "", 1);"#,
     );
-    assert_eq!(yard.railyard("run t.gs --keep-going").fails(1, "ER_DivideByZero").stdout, "3\n3\n2\n");
+    assert_eq!(
+        yard.railyard("run t.gs --keep-going").fails(1, "ER_DivideByZero").stdout,
+        "3\n3\n2\n"
+    );
 }
 
 #[test]
@@ -66,7 +74,9 @@ fn a_log_goes_to_standard_error() {
 #[test]
 fn a_layout_must_name_a_class_that_fits() {
     let yard = Yard::with(&[("t.gs", "class Lamp isclass Signal { void main() { } };")]);
-    for (class, cause) in [("Lmap", "no class of that name"), ("Lamp", "does not inherit from Trigger")] {
+    for (class, cause) in
+        [("Lmap", "no class of that name"), ("Lamp", "does not inherit from Trigger")]
+    {
         yard.write("l.toml", format!(r#"feedback = [{{ name = "F", class = "{class}" }}]"#));
         yard.railyard("run t.gs --layout l.toml").fails(1, cause);
     }

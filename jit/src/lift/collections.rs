@@ -240,7 +240,7 @@ impl Lifter<'_, '_> {
         let applies = match shape {
             ShapeId::ARRAY => counts || intrinsic == Intrinsic::Push && args.len() == 2,
             ShapeId::DICT => {
-                counts || intrinsic == Intrinsic::Has && args.len() == 2 && !self.counts_steps()
+                counts || intrinsic == Intrinsic::Has && args.len() == 2 && !self.limits_steps()
             }
             _ => counts && shape == ShapeId::TEXT,
         };

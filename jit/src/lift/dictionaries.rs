@@ -24,7 +24,7 @@ impl Lifter<'_, '_> {
             is_literal && self.is_constant_key(key) && !keys[..at].contains(&key)
         };
         if keys.len() > MOST_WITHOUT_INDEX
-            || self.counts_steps()
+            || self.limits_steps()
             || !(0..keys.len()).all(is_fresh_key)
         {
             return self.slow_path_changing(Effects::NONE, pairs);
@@ -41,7 +41,7 @@ impl Lifter<'_, '_> {
     /// Reads `dict[key]`, or with a third operand writes it.
     pub(super) fn lift_dict_access(&mut self, args: &[Id], proof: BlockId) -> Step<Id> {
         let (dict, key) = (args[0], args[1]);
-        if self.counts_steps() {
+        if self.limits_steps() {
             return self.slow_path(args);
         }
         if let Some(entry) =

@@ -43,15 +43,15 @@ impl Lifter<'_, '_> {
     }
 
     /// If so, an operation that may pay steps for long text can be neither dropped nor repeated.
-    pub(super) fn counts_steps(&self) -> bool {
-        self.profile.step_limit().is_some()
+    pub(super) fn limits_steps(&self) -> bool {
+        self.profile.limits_steps()
     }
 
-    /// Counts a step if there is a limit. The current instruction is blamed for passing it.
-    pub(super) fn count_step(&mut self) {
-        if let Some(limit) = self.profile.step_limit() {
-            let exit = self.snapshot(Reason::Routine);
-            self.append(self.state.block, Action::Step(limit), Form::Bool, &[], Some(exit));
+    /// Counts a step, if steps are counted. The current instruction is blamed for passing a limit.
+    pub(super) fn count_step(&mut self, reason: Reason) {
+        if self.profile.counts_steps() {
+            let exit = self.snapshot(reason);
+            self.append(self.state.block, Action::Step, Form::Bool, &[], Some(exit));
             self.state.checkpoint = None;
         }
     }

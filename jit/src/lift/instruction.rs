@@ -21,7 +21,7 @@ impl Lifter<'_, '_> {
         match instr.op {
             Op::Jump(target) => {
                 if target as usize <= self.pc() {
-                    self.count_step();
+                    self.count_step(Reason::Counted);
                 }
                 Err(self.go_to(target as usize))
             }

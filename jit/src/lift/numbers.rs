@@ -208,7 +208,7 @@ impl Lifter<'_, '_> {
                 _ if is_overloaded(comparison.symbol()) => {
                     Plan::own(Operator::Overloaded(this.overload(shape, comparison.symbol(), 2)?))
                 }
-                ShapeId::TEXT if !comparison.is_equality() && !this.counts_steps() => {
+                ShapeId::TEXT if !comparison.is_equality() && !this.limits_steps() => {
                     Plan::own(Operator::ByOrder)
                 }
                 _ if !comparison.is_equality() => return None,
@@ -222,7 +222,7 @@ impl Lifter<'_, '_> {
         let arm = |this: &mut Self, arm: super::dispatch::Arm<Operator>| {
             let equal = match arm.plan {
                 Operator::ByIdentity => this.same(a, b),
-                Operator::ByContent if this.counts_steps() => return this.slow_path(args),
+                Operator::ByContent if this.limits_steps() => return this.slow_path(args),
                 Operator::ByContent => {
                     if [left, right] == [ShapeSet::TEXT; 2] {
                         [a, b].into_iter().try_for_each(|text| {

@@ -118,7 +118,7 @@ impl Lifter<'_, '_> {
             .map(Reg)
             .zip(arguments)
             .try_for_each(|(register, &value)| self.write(register, value))?;
-        self.count_step();
+        self.count_step(Reason::Routine);
         Ok(())
     }
 

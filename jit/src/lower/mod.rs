@@ -184,13 +184,15 @@ impl Lowerer<'_, '_> {
                 let has_room = self.b.ins().icmp(IntCC::UnsignedGreaterThan, pointer, limit);
                 self.leave_unless(has_room, true, id);
             }
-            Action::Step(limit) => {
+            Action::Step => {
                 let counter = self.word(self.target.addresses.steps as u64);
                 let steps = self.b.ins().load(types::I64, TRUSTED, counter, 0);
                 let steps = self.b.ins().iadd_imm_s(steps, 1);
                 self.b.ins().store(TRUSTED, steps, counter, 0);
-                let is_within =
-                    self.b.ins().icmp_imm_s(IntCC::UnsignedLessThanOrEqual, steps, limit as i64);
+                let distance =
+                    self.target.addresses.checkpoint.wrapping_sub(self.target.addresses.steps);
+                let checkpoint = self.b.ins().load(types::I64, TRUSTED, counter, distance as i32);
+                let is_within = self.b.ins().icmp(IntCC::UnsignedLessThan, steps, checkpoint);
                 self.leave_unless(is_within, true, id);
             }
             _ => return Some(self.compute(node)),

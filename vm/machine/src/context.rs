@@ -58,7 +58,10 @@ pub struct Ctx<'h> {
     pub(crate) steps: Cell<u64>,
     /// The count at which the interpreter next stops, for the limit or to sample what is hot.
     pub(crate) checkpoint: u64,
+    /// The count at which compiled code that counts steps next leaves.
+    pub(crate) compiled_checkpoint: u64,
     pub(crate) max_steps: Option<u64>,
+    pub(crate) sampler: Option<Box<crate::sampler::Sampler>>,
     pub(crate) heap: Heap<'h>,
     pub(crate) pending: Pending<'h>,
     /// The arguments of a call that is being set up.
@@ -84,6 +87,8 @@ impl Vm {
             stack: Stack::default(),
             steps: Cell::new(0),
             checkpoint: 0,
+            compiled_checkpoint: 0,
+            sampler: None,
             max_steps: options.max_steps,
             heap: Heap::new(options.max_memory, options.stress_collector),
             pending: Pending::Nothing,

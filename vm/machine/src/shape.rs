@@ -30,7 +30,6 @@ impl ShapeId {
     pub const CELL: Self = Self(9);
     /// A method with its receiver.
     pub const BOUND: Self = Self(10);
-    
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

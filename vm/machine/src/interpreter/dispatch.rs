@@ -262,6 +262,15 @@ impl Machine {
                     }
                 }};
             }
+            // `y` has a bit for each of the two operands being an int, and for each being something else.
+            macro_rules! as_recorded {
+                ($a:expr, $b:expr) => {{
+                    let bit = |value: Value| 2 - u32::from(value.as_int().is_some());
+                    let (a, b) = ($a, $b);
+                    require!((bit(a) | bit(b) << 2) & !(*ip).y == 0);
+                    (a, b)
+                }};
+            }
             macro_rules! less {
                 () => {
                     slot!(b).known_int() < slot!(c).known_int()
@@ -384,11 +393,12 @@ impl Machine {
                 Code::FloatsMul => floats!(Mul),
                 Code::FloatsDiv => floats!(Div),
                 Code::Numbers => {
-                    give!(or_miss!(slot!(b).arith(ARITH[usize::from((*ip).flag)], slot!(c))))
+                    let (a, b) = as_recorded!(slot!(b), slot!(c));
+                    give!(or_miss!(a.arith(ARITH[usize::from((*ip).flag)], b)));
                 }
                 Code::NumbersK => {
-                    let right = Value::int((*ip).x as i32);
-                    give!(or_miss!(slot!(b).arith(ARITH[usize::from((*ip).flag)], right)));
+                    let (a, b) = as_recorded!(slot!(b), Value::int((*ip).x as i32));
+                    give!(or_miss!(a.arith(ARITH[usize::from((*ip).flag)], b)));
                 }
                 Code::Join => {
                     let parts = [slot!(b), slot!(c)];
@@ -415,13 +425,17 @@ impl Machine {
                 Code::IfIntsLessK => {
                     branch!(i64::from(or_miss!(slot!(b).as_int())) < (*ip).payload() as i64)
                 }
-                Code::IfNumbers => {
-                    let (a, b) = (or_miss!(slot!(b).as_number()), or_miss!(slot!(c).as_number()));
-                    branch!(COMPARISONS[(*ip).y as usize].holds(a, b));
-                }
-                Code::IfNumbersK => {
-                    let (a, b) = (or_miss!(slot!(b).as_number()), f64::from((*ip).x as i32));
-                    branch!(COMPARISONS[(*ip).y as usize].holds(a, b));
+                Code::IfNumbers | Code::IfNumbersK => {
+                    let right = if (*ip).code == Code::IfNumbers {
+                        slot!(c)
+                    } else {
+                        Value::int((*ip).x as i32)
+                    };
+                    let (a, b) = as_recorded!(slot!(b), right);
+                    branch!(
+                        COMPARISONS[(*ip).y as usize >> 4]
+                            .holds(or_miss!(a.as_number()), or_miss!(b.as_number()))
+                    );
                 }
                 Code::IfIdentical => {
                     cached!(Code::IfIdentical, slot!(b).shape());

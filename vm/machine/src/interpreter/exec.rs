@@ -94,7 +94,7 @@ pub(crate) enum Code {
     FloatsSub,
     FloatsMul,
     FloatsDiv,
-    /// With the operator in `flag`.
+    /// With the operator in `flag`, and the kinds of number that it has seen in `y`.
     Numbers,
     NumbersK,
     /// `+` with text on either side.
@@ -108,7 +108,7 @@ pub(crate) enum Code {
     IfIntsSameK,
     IfIntsLess,
     IfIntsLessK,
-    /// With the comparison in `y`, and for the second the int in `x`.
+    /// Likewise, with the comparison above those in `y`.
     IfNumbers,
     IfNumbersK,
     /// For cached shapes that are equal only to themselves.

@@ -202,11 +202,17 @@ impl Machine {
             return Event::Interrupted;
         }
         let function = self.frame().function;
-        self.sample(function);
+        self.credit_heat(function);
+        self.carry_on()
+    }
+
+    /// After a step, with the frame about to run an instruction.
+    pub(crate) fn carry_on(&mut self) -> Event {
         if self.must_spill() {
             self.pending = Pending::Spill;
             return Event::Interrupted;
         }
+        self.sample_stack_if_due();
         Event::Continue
     }
 
@@ -229,7 +235,7 @@ impl Machine {
             return Ok(event);
         }
         self.frame().ip = routine.ready().ip_at(target as usize);
-        Ok(Event::Continue)
+        Ok(self.carry_on())
     }
 
     /// Succeeds if a frame above the floor can go on.
@@ -247,6 +253,7 @@ impl Machine {
             _ => {
                 self.pending = Pending::Nothing;
                 self.restore_frames();
+                self.sample_stack_if_due();
                 Ok(())
             }
         }

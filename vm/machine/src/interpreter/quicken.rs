@@ -239,7 +239,10 @@ impl<'h> Ctx<'h> {
             ));
         }
         if first.are_numbers() && second.are_numbers() {
-            let exec = Exec { y: comparison as u32, ..exec.with_flag(jumps_on) };
+            let exec = Exec {
+                y: (comparison as u32) << 4 | recorded_numbers(first, second),
+                ..exec.with_flag(jumps_on)
+            };
             let with_int = |int| Exec { x: int as u32, ..exec.with(IfNumbersK) };
             return Some((form.immediate_int().map_or(exec.with(IfNumbers), with_int), None));
         }
@@ -366,6 +369,12 @@ impl Routine {
     }
 }
 
+/// Two bits for each operand: whether it has been an int, and whether a float.
+fn recorded_numbers(first: ShapeSet, second: ShapeSet) -> u32 {
+    let bits = |seen| u32::from(seen != ShapeSet::FLOAT) | u32::from(seen != ShapeSet::INT) << 1;
+    bits(first) | bits(second) << 2
+}
+
 fn choose_arith(op: Arith, form: &Form, site: &Site) -> Option<Exec> {
     use Code::*;
     let (first, second, exec) = (ShapeSet::of(&site.shapes), site.second_shapes, form.exec);
@@ -385,7 +394,8 @@ fn choose_arith(op: Arith, form: &Form, site: &Site) -> Option<Exec> {
             None,
         ) => exec.with([FloatsAdd, FloatsSub, FloatsMul, FloatsDiv][op as usize]),
         (.., int) if first.are_numbers() && second.are_numbers() => {
-            int.map_or(exec.with(Numbers), |int| with_int(NumbersK, int)).with_flag(op as u8)
+            let exec = int.map_or(exec.with(Numbers), |int| with_int(NumbersK, int));
+            Exec { y: recorded_numbers(first, second), ..exec.with_flag(op as u8) }
         }
         (.., Arith::Add, None) if first == ShapeSet::TEXT || second == ShapeSet::TEXT => {
             exec.with(Join)

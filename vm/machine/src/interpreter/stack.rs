@@ -1,7 +1,4 @@
-//! A fiber's frames.
-//!
-//! The machine has one stack, on which the running fiber works. A suspended fiber keeps a copy
-//! just large enough for its frames, or takes the stack itself if it is deep.
+//! The frames of the running fiber.
 
 use std::cell::Cell;
 
@@ -15,9 +12,6 @@ use crate::{Ctx, Interrupt, Value};
 
 /// Script frames, inlined or not, in one fiber.
 pub(crate) const MAX_DEPTH: usize = 50_000;
-
-/// A stack with more slots in use changes hands instead of being copied.
-const MOST_SLOTS_TO_COPY: usize = 256;
 
 #[derive(Default)]
 pub(crate) struct Stack<'h> {
@@ -37,11 +31,6 @@ pub(crate) struct Frame {
 }
 
 impl<'h> Stack<'h> {
-    /// For a fiber that has not started.
-    pub(crate) fn holding(arguments: &[Value<'h>]) -> Self {
-        Self { slots: arguments.to_vec(), frames: Vec::new() }
-    }
-
     pub(crate) fn bytes(&self) -> usize {
         self.slots.capacity() * size_of::<Value<'_>>() + self.frames.capacity() * size_of::<Frame>()
     }
@@ -56,21 +45,7 @@ impl<'h> Stack<'h> {
         self.frames.last().map_or(0, end)
     }
 
-    /// Hands the frames to `other`, which has none, and gives how much the two have grown.
-    pub(crate) fn move_into(&mut self, other: &mut Self, image: &Image<'h>) -> usize {
-        let (top, before) = (self.top(image), other.bytes());
-        if top > MOST_SLOTS_TO_COPY {
-            std::mem::swap(self, other);
-            return 0;
-        }
-        other.lengthen(top);
-        other.slots[..top].copy_from_slice(&self.slots[..top]);
-        other.frames.reserve_exact(self.frames.len());
-        other.frames.append(&mut self.frames);
-        other.bytes() - before
-    }
-
-    fn lengthen(&mut self, slots: usize) {
+    pub(crate) fn lengthen(&mut self, slots: usize) {
         if let Some(more) = slots.checked_sub(self.slots.len()) {
             self.slots.reserve_exact(more);
             self.slots.resize(slots, Value::NULL);

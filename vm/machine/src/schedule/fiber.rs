@@ -1,9 +1,10 @@
 //! Fibers: making, waking, joining and ending them.
 
 use super::TimerId;
+use super::parked::Parked;
 use crate::error::Pending;
 use crate::heap::Tracer;
-use crate::interpreter::Stack;
+
 use crate::load::Image;
 use crate::{Ctx, FailureKind, Interrupt, Value};
 
@@ -20,8 +21,7 @@ pub struct FiberId {
 type ExitHook = Box<dyn for<'h> FnOnce(&mut Ctx<'h>, Option<Value<'h>>) -> Result<(), Interrupt>>;
 
 pub(super) struct Fiber<'h> {
-    /// Its frames move to the machine's stack while it runs. Before its first turn it holds the arguments.
-    pub(super) stack: Stack<'h>,
+    pub(super) parked: Parked<'h>,
     /// What it is to call first, and later what the native that suspended it gives.
     pub(super) value: Value<'h>,
     pub(super) has_started: bool,
@@ -86,10 +86,7 @@ impl<'h> Fibers<'h> {
             let fiber = &mut self.all[index];
             fiber.is_dirty = false;
             tracer.visit(&mut fiber.value);
-            match fiber.has_started {
-                true => fiber.stack.trace(image, tracer),
-                false => fiber.stack.slots.iter_mut().for_each(|argument| tracer.visit(argument)),
-            }
+            fiber.parked.trace(image, tracer);
         }
         tracer.has_more_roots |= end < self.all.len();
         self.first_unmarked = if end < self.all.len() { end } else { usize::MAX };
@@ -103,8 +100,8 @@ impl<'h> Ctx<'h> {
         callee: Value<'h>,
         args: &[Value<'h>],
     ) -> Result<FiberId, Interrupt> {
-        let stack = Stack::holding(args);
-        self.heap.charge(size_of::<Fiber<'_>>() + stack.bytes())?;
+        let parked = Parked::Arguments(args.into());
+        self.heap.charge(size_of::<Fiber<'_>>() + parked.bytes())?;
         let fibers = &mut self.scheduler.fibers;
         let index = fibers.free.pop().unwrap_or(fibers.all.len() as u32);
         let previous = fibers.all.get(index as usize);
@@ -113,7 +110,7 @@ impl<'h> Ctx<'h> {
             fibers.dirty.push(index);
         }
         let fiber = Fiber {
-            stack,
+            parked,
             value: callee,
             has_started: false,
             is_queued: false,
@@ -180,13 +177,13 @@ impl<'h> Ctx<'h> {
 
     /// The script frames of a suspended fiber, innermost first.
     pub fn fiber_trace(&self, fiber: FiberId) -> impl Iterator<Item = crate::TraceEntry> {
-        let frames = self.scheduler.fibers.get(fiber).map_or(&[][..], |fiber| &fiber.stack.frames);
-        frames.iter().rev().filter(|frame| !self.image.function(frame.function).is_library).map(
-            |frame| {
-                let pc = self.image.routines[frame.function.index()].ready().pc_before(frame.ip);
-                self.trace_entry(frame.function, pc)
-            },
-        )
+        let frames = self.scheduler.fibers.get(fiber).map(|fiber| fiber.parked.frames(&self.image));
+        let frames = frames
+            .into_iter()
+            .flatten()
+            .rev()
+            .filter(|&(id, _)| !self.image.function(id).is_library);
+        frames.map(|(function, pc)| self.trace_entry(function, pc))
     }
 
     /// Whether it is in the ready queue.
@@ -278,10 +275,10 @@ impl<'h> Ctx<'h> {
     ) -> Result<(), Interrupt> {
         let Some(fiber) = self.scheduler.fibers.get_mut(id) else { return Ok(()) };
         (fiber.is_alive, fiber.value) = (false, Value::NULL);
-        let (stack, alarm, rare) =
-            (std::mem::take(&mut fiber.stack), fiber.alarm.take(), fiber.rare.take());
+        let (parked, alarm, rare) =
+            (std::mem::take(&mut fiber.parked), fiber.alarm.take(), fiber.rare.take());
         self.scheduler.fibers.free.push(id.index);
-        self.release_memory(size_of::<Fiber<'_>>() + stack.bytes());
+        self.release_memory(size_of::<Fiber<'_>>() + parked.bytes());
         if let Some(alarm) = alarm {
             self.cancel_timer(alarm);
         }

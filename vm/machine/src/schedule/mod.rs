@@ -5,6 +5,7 @@
 
 mod agenda;
 mod fiber;
+mod parked;
 mod run;
 mod timers;
 

@@ -2,10 +2,12 @@
 
 use std::time::{Duration, Instant};
 
+use super::parked::Parked;
 use super::timers::Alarm;
 use super::{Clock, FiberId};
 use crate::error::{Cause, Pending};
 use crate::interpreter::Stack;
+use crate::load::Image;
 use crate::{Ctx, Failure, Interrupt, Outcome, Value, Vm};
 
 /// Why a run ended well.
@@ -83,15 +85,18 @@ impl Ctx<'static> {
         fiber.is_queued = false;
         let value = std::mem::replace(&mut fiber.value, Value::NULL);
         let is_new = !std::mem::replace(&mut fiber.has_started, true);
-        let arguments = if is_new { std::mem::take(&mut fiber.stack) } else { Stack::default() };
-        let grown = fiber.stack.move_into(&mut self.stack, &self.image);
-        self.count_outside_heap(grown);
-        self.release_memory(arguments.bytes());
-        let start = match self.count_turn() {
-            Err(interrupt) => Err(interrupt),
-            Ok(()) if is_new => Err(self.tail_call(value, &arguments.slots)),
-            Ok(()) => Ok(value),
+        let start = match std::mem::take(&mut fiber.parked) {
+            Parked::Arguments(arguments) if is_new => {
+                self.release_memory(size_of_val(&*arguments));
+                Err(self.tail_call(value, &arguments))
+            }
+            parked => {
+                fiber.parked = parked;
+                self.move_frames(id, Parked::unpark);
+                Ok(value)
+            }
         };
+        let start = self.count_turn().and(start);
         self.take_turn(id, start).map(Some)
     }
 
@@ -101,22 +106,34 @@ impl Ctx<'static> {
         start: Outcome<'static>,
     ) -> Result<Turn<'static>, Failure> {
         self.scheduler.current = Some(id);
-        let outcome = self.run_fiber(start);
+        let outcome = self.timed(|this| this.run_fiber(start));
         self.scheduler.current = None;
         if let Ok(result) = outcome {
             return Ok(Turn::Returned(result));
         }
         if matches!(self.pending, Pending::Suspend) {
             self.pending = Pending::Nothing;
-            let fiber = self.scheduler.fibers.get_mut(id);
-            let grown =
-                fiber.map_or(0, |fiber| self.stack.move_into(&mut fiber.stack, &self.image));
+            self.move_frames(id, Parked::park);
+            // It may have ended itself.
             self.stack.frames.clear();
-            self.count_outside_heap(grown);
             return Ok(Turn::Suspended);
         }
         let failure = self.uncaught(id);
         Err(self.retire(id, None).map_or_else(|interrupt| self.failure(interrupt), |()| failure))
+    }
+
+    #[inline]
+    fn move_frames(
+        &mut self,
+        id: FiberId,
+        shift: fn(&mut Parked<'static>, &mut Stack<'static>, &Image<'static>),
+    ) {
+        let Some(fiber) = self.scheduler.fibers.get_mut(id) else { return };
+        let before = fiber.parked.bytes() + self.stack.bytes();
+        shift(&mut fiber.parked, &mut self.stack, &self.image);
+        let after = fiber.parked.bytes() + self.stack.bytes();
+        self.release_memory(before);
+        self.count_outside_heap(after);
     }
 
     fn uncaught(&mut self, fiber: FiberId) -> Failure {

@@ -34,6 +34,8 @@ pub enum Reason {
     Guess,
     /// Likewise, but nothing was guessed wrongly: the code has no more to do.
     Routine,
+    /// Likewise, at a backward jump whose step has been counted already.
+    Counted,
     /// The last frame's instruction was interrupted.
     Interrupted,
 }
@@ -132,7 +134,7 @@ impl Machine {
 
         let event = if is_interrupted || self.stop_before_resuming() {
             Event::Interrupted
-        } else if !self.tiering.has_stack() {
+        } else if !self.tiering.has_stack() || self.is_sample_due() {
             self.pending = Pending::Spill;
             Event::Interrupted
         } else {
@@ -141,6 +143,9 @@ impl Machine {
             }
             Event::Continue
         };
+        if exit.reason == Reason::Counted && !matches!(self.pending, Pending::Raise(_)) {
+            *self.steps.get_mut() -= 1;
+        }
         // The interpreter that entered the loop takes the frames over, so that a loop which
         // keeps leaving and coming back does not use up the native stack.
         if exit.is_from_loop {

@@ -153,13 +153,15 @@ impl Ctx<'_> {
             tiering.sample_steps = 1 + mean / 2 + (tiering.jitter >> 16) % (mean + 1);
             next_sample = self.steps.get() + u64::from(tiering.sample_steps);
         }
-        self.checkpoint =
-            next_sample.min(self.max_steps.map_or(u64::MAX, |limit| limit.saturating_add(1)));
+        let past_limit = self.max_steps.map_or(u64::MAX, |limit| limit.saturating_add(1));
+        self.compiled_checkpoint =
+            past_limit.min(self.sampler.as_ref().map_or(u64::MAX, |sampler| sampler.due));
+        self.checkpoint = next_sample.min(self.compiled_checkpoint);
     }
 }
 
 impl Machine {
-    pub(crate) fn sample(&mut self, function: FuncId) {
+    pub(crate) fn credit_heat(&mut self, function: FuncId) {
         if self.steps.get() < self.checkpoint {
             return;
         }
@@ -180,7 +182,7 @@ impl Machine {
     /// Whether the compiled frames below must move into the fiber before anything more is called.
     #[inline]
     pub(crate) fn must_spill(&self) -> bool {
-        self.tiering.is_under_compiled_code() && !self.may_run_compiled()
+        self.tiering.is_under_compiled_code() && (!self.may_run_compiled() || self.is_sample_due())
     }
 
     #[inline]
@@ -233,8 +235,8 @@ impl Machine {
         pc: usize,
         head: usize,
     ) -> Result<Option<Event>, Interrupt> {
-        self.sample(routine.id);
-        if !self.may_run_compiled() {
+        self.credit_heat(routine.id);
+        if !self.may_run_compiled() || self.is_sample_due() {
             return Ok(None);
         }
         let mut address = routine.heat.borrow().loops.get(&head).copied();

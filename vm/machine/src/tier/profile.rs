@@ -29,6 +29,7 @@ pub struct Addresses {
     pub extra_arguments: usize,
     /// The count of steps.
     pub steps: usize,
+    pub checkpoint: usize,
 }
 
 /// About an open class.
@@ -87,9 +88,14 @@ impl<'m> Profile<'m> {
         self.unit
     }
 
-    /// If there is one, compiled code counts steps, and leaves once the count is above it.
-    pub fn step_limit(&self) -> Option<u64> {
-        self.machine.max_steps
+    /// Whether compiled code counts steps, and leaves when they reach its checkpoint.
+    pub fn counts_steps(&self) -> bool {
+        self.machine.max_steps.is_some() || self.machine.sampler.is_some()
+    }
+
+    /// Whether the count has to be just what the interpreter's would be.
+    pub fn limits_steps(&self) -> bool {
+        self.machine.max_steps.is_some()
     }
 
     pub fn addresses(&mut self) -> Addresses {
@@ -101,6 +107,7 @@ impl<'m> Profile<'m> {
             stack_limit: &raw mut machine.tiering.stack_limit as usize,
             extra_arguments: &raw mut machine.tiering.extra_arguments as usize,
             steps: &raw mut machine.steps as usize,
+            checkpoint: &raw mut machine.compiled_checkpoint as usize,
         }
     }
 
