@@ -122,7 +122,10 @@ impl<'a> Parser<'a> {
 
     fn eat(&mut self, kind: Kind) -> bool {
         let found = self.peek() == kind;
-        self.next += usize::from(found);
+        // Rust 1.95 miscompiles `+= usize::from(found)` here (rust-lang/rust#158206).
+        if found {
+            self.next += 1;
+        }
         found
     }
 
