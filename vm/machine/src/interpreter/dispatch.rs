@@ -10,7 +10,7 @@
 
 use std::cell::Cell;
 
-use railyard_bytecode::{Arith, Comparison, FuncId, Numeric, Op, SwitchTable, Type, generator};
+use railyard_bytecode::{Arith, Comparison, Numeric, Op, SwitchTable, generator};
 
 use super::exec::{Code, Exec, FIRST_REGISTER, MOST_LISTED};
 use super::{Event, Frame, Machine, Value};
@@ -136,7 +136,7 @@ impl Machine {
                         }
                         _ => {
                             std::hint::cold_path();
-                            break 'run Event::Settle(outcome);
+                            break 'run Event::of(outcome);
                         }
                     }
                 }};
@@ -720,12 +720,6 @@ impl Machine {
     unsafe fn store_at(&mut self, holder: Object<'static>, word: usize, value: Value) {
         // SAFETY: the caller's promise.
         self.heap.store(holder, unsafe { holder.slot_at(word) }, value);
-    }
-
-    #[inline(always)]
-    fn type_of_slot(&self, function: FuncId, slot: u16) -> Type {
-        let registers = &self.image.function(function).registers;
-        registers.get(usize::from(slot - FIRST_REGISTER)).copied().unwrap_or(Type::Any)
     }
 }
 

@@ -38,8 +38,10 @@ pub(crate) enum Event {
     Continue,
     /// The handler that the frame points at cannot cope.
     Miss,
-    /// The frame's instruction has come to this, but may need a call, a check or a collection.
-    Settle(Outcome<'static>),
+    /// The frame's instruction has come to this, but it needs a check or a collection.
+    Check(Value),
+    /// The frame's instruction has asked for a call, an error or a suspension.
+    Request,
     /// The frame's instruction, or the call above the floor, gives this.
     Deliver(Value),
     /// Call this function, with this closure and `Ctx::arguments`.
@@ -52,12 +54,32 @@ pub(crate) enum Event {
     Interrupted,
 }
 
+impl Event {
+    #[inline(always)]
+    fn of(outcome: Outcome<'static>) -> Self {
+        outcome.map_or(Event::Request, Event::Check)
+    }
+}
+
 impl Machine {
     /// Gives the current fiber a turn. `start` is what its first operation came to, or the one
     /// that suspended it.
     pub(crate) fn run_fiber(&mut self, start: Outcome<'static>) -> Outcome<'static> {
         self.tiering.measure_stack();
-        self.run_above(0, Event::Settle(start))
+        let event = match start {
+            // Null is what most waits give, and they give it to a register that is not wanted or takes it.
+            Ok(Value::NULL)
+                if self
+                    .stack
+                    .frames
+                    .last()
+                    .is_some_and(|frame| self.awaited_type(frame).is_nullable()) =>
+            {
+                Event::Deliver(Value::NULL)
+            }
+            _ => Event::of(start),
+        };
+        self.run_above(0, event)
     }
 
     /// Runs until only `floor` frames are left, or until an interrupt that those above cannot
@@ -69,19 +91,18 @@ impl Machine {
                 // SAFETY: there is a frame above the floor, about to run an instruction.
                 Event::Continue => unsafe { self.dispatch(floor) },
                 Event::Miss => self.take_slow_path(),
-                Event::Settle(outcome) if is_at_floor => {
-                    self.settle_and_collect(outcome, Type::Any)
+                Event::Check(value) => self.settle_above(floor, Ok(value)),
+                Event::Request
+                    if matches!(self.pending, Pending::Suspend) && !self.heap.wants_collection =>
+                {
+                    Event::Interrupted
                 }
-                Event::Settle(outcome) => {
-                    let (routine, pc) = self.under_way();
-                    self.settle_at(&routine, pc, outcome)
-                }
+                Event::Request => self.settle_above(floor, Err(Interrupt(()))),
                 Event::Deliver(value) if is_at_floor => return Ok(value),
                 Event::Deliver(value) => {
                     let frame = *self.frame();
-                    // SAFETY: a frame that awaits a value points just past its instruction.
-                    let slot = unsafe { (*frame.ip.sub(1)).get().a };
-                    self.stack.slots[frame.base as usize + usize::from(slot)] = value;
+                    self.stack.slots[frame.base as usize + usize::from(awaited_slot(&frame))] =
+                        value;
                     Event::Continue
                 }
                 Event::Enter(function, closure) => {
@@ -107,6 +128,26 @@ impl Machine {
         (routine, pc)
     }
 
+    fn awaited_type(&self, frame: &Frame) -> Type {
+        self.type_of_slot(frame.function, awaited_slot(frame))
+    }
+
+    #[inline(always)]
+    fn type_of_slot(&self, function: FuncId, slot: u16) -> Type {
+        let registers = &self.image.function(function).registers;
+        registers.get(usize::from(slot - FIRST_REGISTER)).copied().unwrap_or(Type::Any)
+    }
+
+    #[inline(never)]
+    fn settle_above(&mut self, floor: usize, outcome: Outcome<'static>) -> Event {
+        if self.stack.frames.len() == floor {
+            return self.settle_and_collect(outcome, Type::Any);
+        }
+        let (routine, pc) = self.under_way();
+        self.settle_at(&routine, pc, outcome)
+    }
+
+    #[inline(never)]
     fn take_slow_path(&mut self) -> Event {
         self.frame().ip = self.frame().ip.wrapping_add(1);
         let (routine, pc) = self.under_way();
@@ -260,6 +301,7 @@ impl Machine {
     }
 
     /// Pops frames until one has a handler for the pending error.
+    #[inline(never)]
     fn unwind(&mut self, floor: usize) -> Result<(), Interrupt> {
         while self.stack.frames.len() > floor {
             let Pending::Raise(mut raised) = std::mem::replace(&mut self.pending, Pending::Nothing)
@@ -286,6 +328,13 @@ impl Machine {
         }
         Err(Interrupt(()))
     }
+}
+
+/// Where the result of the frame's instruction goes.
+#[inline(always)]
+fn awaited_slot(frame: &Frame) -> u16 {
+    // SAFETY: a frame that awaits a value points just past its instruction.
+    unsafe { (*frame.ip.sub(1)).get().a }
 }
 
 /// An error that leaves a generator's function ends the generator.

@@ -97,7 +97,8 @@ impl Machine {
     /// `link` holds every value that `exit` says is saved there.
     pub(super) unsafe fn leave(&mut self, link: *mut Link, exit: &Exit) -> Outcome<'static> {
         let (floor, is_interrupted) = (self.stack.frames.len(), exit.reason == Reason::Interrupted);
-        let objects = self.make_objects(exit);
+        let objects =
+            if exit.objects.is_empty() { SmallVec::new() } else { self.make_objects(exit) };
         let read = |source| match source {
             Source::Constant(bits) => Value::from_bits(bits),
             Source::Object(index) => objects.get(index as usize).copied().unwrap_or(Value::NULL),

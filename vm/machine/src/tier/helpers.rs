@@ -8,6 +8,7 @@ use std::cell::Cell;
 use railyard_bytecode::{Op, Type};
 
 use super::{Exit, REGISTER_ARGUMENTS, bits};
+use crate::error::Pending;
 use crate::heap::Tracer;
 use crate::interpreter::{Event, Machine, Value};
 use crate::native::NativeId;
@@ -256,6 +257,9 @@ impl Machine {
         match outcome {
             Ok(value) if !self.heap.wants_collection && self.has_type(value, *wanted) => {
                 value.bits()
+            }
+            Err(_) if matches!(self.pending, Pending::Suspend) && !self.heap.wants_collection => {
+                bits::INTERRUPTED
             }
             _ => self.conclude_slowly(link, outcome, *wanted),
         }
