@@ -49,8 +49,20 @@ impl DryRun {
         let files = WithDriver { pack: &self.pack, input };
         let program =
             Compiler::new(&files).include(&self.includes.folders).load(self.pack.join(DRIVER))?;
-        Machine::new(program, self.options, Host::default().output(Output))?.run()
+        Machine::new(program, self.options, Host::default().output(Output))?
+            .run()
+            .map_err(hide_driver)
     }
+}
+
+/// The driver's lines mean nothing to the pack's author.
+fn hide_driver(mut error: Error) -> Error {
+    let is_driver = |place: &Place| place.path.ends_with(DRIVER);
+    for problem in &mut error.problems {
+        problem.place.take_if(|place| is_driver(place));
+        problem.trace.retain(|frame| !frame.place.as_ref().is_some_and(is_driver));
+    }
+    error
 }
 
 fn read_object(path: &Path) -> Result<Map<String, Value>, Error> {

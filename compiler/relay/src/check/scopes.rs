@@ -200,6 +200,7 @@ impl<'a, 'c, 'files> Checker<'a, 'c, 'files> {
         match TYPES.iter().find(|(text, _)| *text == name.text) {
             _ if self.visible.contains_key(name.text) => self.read(name),
             Some(&(_, ty)) => self.found.bindings[name.id as usize] = Binding::Type(ty),
+            None if library::find(GLOBALS, name.text).is_some() => self.read(name),
             None if self.may_be_unseen(name) => {}
             None => {
                 let problem =
