@@ -166,6 +166,15 @@ fn a_trainzscript_asset_sets_a_turnout_and_hears_a_feedback() {
 }
 
 #[test]
+fn relay_cannot_invent_the_state_of_a_real_railway() {
+    let desk = Desk::new("dccex", &[]);
+    for call in ["advance(1)", "setOccupied(\"Siding\", true)", "addBlock(\"Spur\")"] {
+        let run = desk.command("main.relay", &format!("import sim\nsim.{call}")).output().unwrap();
+        expect_ending(&run, 1, "cannot be used with --connect");
+    }
+}
+
+#[test]
 fn a_script_that_cannot_hear_the_railway_ends_by_itself() {
     let desk = Desk::new("dccex", &[]);
     let script = "from railroader import world\nworld.track.setSwitchThrown(\"Points\", true)\n";

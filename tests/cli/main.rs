@@ -5,6 +5,7 @@ mod bytecode_files;
 mod formatting;
 mod limits;
 mod railscript;
+mod relay;
 mod running;
 mod syntrax;
 mod testing;

@@ -141,7 +141,16 @@ pub fn lex(source: SourceId, text: &str) -> Lexed {
         last_closed_paren: 0,
         interpolations: Vec::new(),
     };
-    scanner.run();
+    // Such a file would be one line, and a comment at its top would hide the whole script.
+    match text.trim_end().find('\r').filter(|_| !text.contains('\n')) {
+        Some(at) => {
+            let message =
+                "this file's lines end in a lone carriage return; save it with LF or CRLF";
+            scanner.error(at..at + 1, message.into());
+            scanner.push(Kind::End, at, at);
+        }
+        None => scanner.run(),
+    }
     scanner.out
 }
 

@@ -262,3 +262,8 @@ import "/secret" as absolute"#
 fn a_broken_manifest_is_reported_at_its_line() {
     assert_snapshot!(annotated(in_pack("{\n  \"exports\": [\"a\"]\n}"), Goal::Check, "print(1)"));
 }
+
+#[test]
+fn lone_carriage_returns_are_refused() {
+    assert!(checked("// A note\rprint(1)\r").contains("save it with LF or CRLF"));
+}

@@ -19,7 +19,9 @@ const PARSED_SIZE: usize = 16;
 
 /// The folders that may be read as the program runs, by the number of their root.
 #[derive(Default)]
-struct Folders(RefCell<AHashMap<u32, (Rc<dyn Files>, PathBuf)>>);
+struct Folders(RefCell<AHashMap<u32, Folder>>);
+
+type Folder = (Rc<dyn Files>, PathBuf);
 
 impl Folders {
     fn read(&self, root: u32, path: &str) -> Option<Rc<[u8]>> {
