@@ -43,6 +43,14 @@ enum Command {
     DryRun(dry_run::DryRun),
     Bench(bench::Bench),
     Fmt(fmt::Fmt),
+    /// Serve an editor, by the Language Server Protocol on standard input and output
+    Lsp {
+        #[command(flatten)]
+        includes: Includes,
+        /// Some editors always pass this
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     New(new::New),
     Info(inspect::Info),
     Disasm(inspect::Disasm),
@@ -63,6 +71,7 @@ pub fn main() -> ExitCode {
         Command::DryRun(dry_run) => dry_run.run(),
         Command::Bench(bench) => bench.run(),
         Command::Fmt(fmt) => fmt.run(),
+        Command::Lsp { includes, .. } => includes.compiler().serve_editor(),
         Command::New(new) => new.run(),
         Command::Info(info) => info.run(),
         Command::Disasm(disasm) => disasm.run(),

@@ -1,6 +1,7 @@
 //! From source files to problems, or to a program.
 
 mod check;
+mod editor;
 mod link;
 mod manifest;
 mod project;

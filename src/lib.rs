@@ -11,6 +11,7 @@ struct Manual;
 mod compiler;
 mod disk;
 mod error;
+mod format;
 mod host;
 mod languages;
 mod machine;
@@ -21,12 +22,12 @@ mod profile;
 mod program;
 mod railway;
 mod report;
-mod tools;
 mod value;
 
 pub use compiler::{Compiler, MANIFEST};
 pub use disk::{Disk, write_atomically};
 pub use error::{Error, ErrorKind};
+pub use format::{Tongue, format};
 pub use host::{Arguments, Capture, Function, Host, Method, Object, Reply, Wait};
 pub use languages::syntrax::SyntraxOptions;
 pub use machine::{Machine, Usage};
@@ -41,5 +42,4 @@ pub use railyard_layout as layout;
 pub use railyard_source::{Files, MemoryFiles, Severity, decode_text};
 /// The values in [`SyntraxOptions`], and the track builder for use without a machine.
 pub use railyard_stdlib_syntrax as syntrax;
-pub use tools::{Tongue, format};
 pub use value::{FromScript, Handle, IntoScript, Value};

@@ -84,8 +84,8 @@ impl Diagnostic {
     }
 }
 
-/// The candidate that `typed` is most likely a slip for. Ties go to the first in the alphabet,
-/// so that the answer does not depend on the order of a hash table.
+/// The candidate that `typed` is most likely a slip for. Ties go by letter case and then by the
+/// alphabet, so that the answer does not depend on the order of a hash table.
 pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let tolerance = (typed.chars().count() / 3).clamp(1, 3);
     let folded = typed.to_lowercase();
@@ -94,6 +94,6 @@ pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
         .filter(|name| *name != typed && name.len().abs_diff(typed.len()) <= tolerance)
         .map(|name| (strsim::osa_distance(&folded, &name.to_lowercase()), name))
         .filter(|(distance, _)| *distance <= tolerance)
-        .min()
+        .min_by_key(|&(distance, name)| (distance, strsim::osa_distance(typed, name), name))
         .map(|(_, name)| name)
 }

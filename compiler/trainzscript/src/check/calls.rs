@@ -4,7 +4,7 @@ use railyard_source::{Diagnostic, Span};
 
 use super::body::Checker;
 use super::names::{Receiver, Sought, not_known};
-use super::{Gap, Model};
+use super::{Gap, Meaning, Model};
 use crate::tree::{self, Literal, Name};
 use crate::typed::{ClassId, Expr, ExprKind, MethodId, Type, Use};
 
@@ -34,6 +34,7 @@ impl<'a> Checker<'_, 'a, '_, '_> {
             let missing = self.no_overload(class, name, &candidates, &operands[1..]);
             return self.after(operands, missing);
         };
+        self.model.mention(name.span, Meaning::Method(method));
         self.check_call(name, method, &candidates);
         if name.text == "AddHandler" && self.model[self.model[method].class].name() == "GameObject"
         {

@@ -118,6 +118,7 @@ impl<'a> Model<'a, '_, '_> {
         is_legacy: bool,
     ) -> Option<ClassId> {
         let found = self.class_named(origin, name.text);
+        found.into_iter().for_each(|class| self.mention(name.span, super::Meaning::Class(class)));
         match found {
             Some(class) if self[class].is(Modifier::Obsolete) && !is_legacy => {
                 self.report(origin, obsolete(name));
@@ -159,7 +160,7 @@ impl<'a> Model<'a, '_, '_> {
         self.session.goal != Goal::Build && self.is_users(origin)
     }
 
-    pub(super) fn class_names(&self) -> impl Iterator<Item = &'a str> {
+    pub fn class_names(&self) -> impl Iterator<Item = &'a str> {
         let built_in = self.project.library.names().filter(|name| !name.starts_with('$'));
         self.declared.keys().copied().chain(built_in.map(|name| name as &str))
     }

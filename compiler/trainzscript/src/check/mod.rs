@@ -31,6 +31,8 @@ pub struct Model<'a, 'session, 'files> {
     pub classes: Vec<Class<'a>>,
     pub fields: Vec<Field<'a>>,
     pub methods: Vec<Method<'a>>,
+    /// What each name in a type or a body turned out to mean. It is not kept for a build.
+    pub mentions: Vec<(Span, Meaning)>,
     pub(crate) session: &'session mut Session<'files>,
     arena: &'a Bump,
     /// The classes of the project's files, by name. Two roots may each have one of a name.
@@ -38,6 +40,15 @@ pub struct Model<'a, 'session, 'files> {
     built_in: AHashMap<&'a str, ClassId>,
     /// How many `define`s are being worked out, each for the one before.
     open_defines: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Meaning {
+    /// By the name in its declaration.
+    Local(Span),
+    Class(ClassId),
+    Field(FieldId),
+    Method(MethodId),
 }
 
 /// Where code was written, which decides what its names mean.
@@ -137,6 +148,7 @@ impl<'a, 'session, 'files> Model<'a, 'session, 'files> {
             classes: Vec::new(),
             fields: Vec::new(),
             methods: Vec::new(),
+            mentions: Vec::new(),
             session,
             arena,
             declared: AHashMap::new(),
@@ -190,6 +202,12 @@ impl<'a, 'session, 'files> Model<'a, 'session, 'files> {
     pub fn spell_call(&self, name: &str, params: impl IntoIterator<Item = Type>) -> String {
         let params: Vec<_> = params.into_iter().map(|ty| self.spell(ty)).collect();
         format!("{name}({})", params.join(", "))
+    }
+
+    fn mention(&mut self, span: Span, meaning: Meaning) {
+        if self.session.goal == railyard_source::Goal::Check {
+            self.mentions.push((span, meaning));
+        }
     }
 
     fn report(&mut self, origin: Origin, problem: Diagnostic) {

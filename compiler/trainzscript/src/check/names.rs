@@ -4,9 +4,9 @@ use railyard_source::{Diagnostic, Span};
 
 use super::body::Checker;
 use super::classes::obsolete;
-use super::{Gap, Origin};
+use super::{Gap, Meaning, Origin};
 use crate::tree::{self, Modifier, Modifiers, Name};
-use crate::typed::{ClassId, Expr, ExprKind, FieldId, Place, Type, Use};
+use crate::typed::{ClassId, Expr, ExprKind, FieldId, Local, Place, Type, Use};
 
 /// What stands before a dot.
 pub(super) enum Receiver<'a> {
@@ -43,7 +43,8 @@ impl<'a> Checker<'_, 'a, '_, '_> {
     fn look_up(&mut self, name: Name<'a>) -> Receiver<'a> {
         let span = name.span;
         Receiver::Value(if let Some(&local) = self.visible.get(name.text) {
-            let ty = self.locals[local.0 as usize].ty;
+            let Local { ty, span: declared, .. } = self.locals[local.0 as usize];
+            self.model.mention(span, Meaning::Local(declared));
             Expr { kind: ExprKind::Read(Place::Local(local)), ty, span }
         } else if let Some(field) = self.model.field(self.class, name.text) {
             self.read_field(None, field, name)
@@ -87,6 +88,7 @@ impl<'a> Checker<'_, 'a, '_, '_> {
 
     /// Without an object, the field is of `me`.
     fn read_field(&mut self, object: Option<Expr<'a>>, id: FieldId, name: Name<'a>) -> Expr<'a> {
+        self.model.mention(name.span, Meaning::Field(id));
         let field = &self.model[id];
         let (class, modifiers, ty, span) = (field.class, field.modifiers, field.ty, name.span);
         self.check_use(name, class, modifiers, field.name.span);

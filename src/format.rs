@@ -1,4 +1,4 @@
-//! The formatter and the language server, joined to the toolchain.
+//! The formatter, joined to the toolchain.
 
 use std::path::Path;
 
