@@ -6,14 +6,14 @@
 
 use std::io;
 
-use railyard::{Compiler, Error, Host, Machine, RunOptions};
+use railyard::{Compiler, Disk, Error, Host, Machine, RunOptions};
 
 const SCRIPTS: [&str; 3] = ["objects.relay", "one_array.relay", "threads.gs"];
 
 fn main() -> Result<(), Error> {
     for name in SCRIPTS {
         let path = format!("{}/benches/pauses/{name}", env!("CARGO_MANIFEST_DIR"));
-        let program = Compiler::default().load(path.as_ref())?;
+        let program = Compiler::new(&Disk).load(path)?;
         let run = |_| {
             let host = Host::default().output(io::sink());
             let mut machine = Machine::new(program.clone(), RunOptions::default(), host)?;
