@@ -53,6 +53,15 @@ pub(super) enum Form {
     Init,
 }
 
+impl Form {
+    fn receivers(self) -> usize {
+        match self {
+            Form::Plain => 0,
+            Form::Method | Form::Getter | Form::Init => 1,
+        }
+    }
+}
+
 impl<'a> Lowerer<'a, '_> {
     pub(super) fn top_level_function(&mut self, id: VariableId, function: &Function) -> FuncId {
         let variable = &self.names[id];
@@ -75,7 +84,7 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn declare_function(&mut self, name: &str, function: &Function, form: Form) -> FuncId {
-        let receivers = usize::from(form != Form::Plain);
+        let receivers = form.receivers();
         let (required, params) = match (function.params, form, self.dialect) {
             ([only], Form::Method, Dialect::Library) if only.name.text == "ignored" => {
                 (0, MOST_IGNORED_ARGUMENTS)
@@ -179,7 +188,7 @@ impl<'a> Lowerer<'a, '_> {
             self.declare_self(function.id, receiver);
         }
         for (index, param) in function.params.iter().enumerate() {
-            let mut value = self.frame.code.param(index + usize::from(form != Form::Plain));
+            let mut value = self.frame.code.param(form.receivers() + index);
             if let Some(default) = param.default {
                 let is_absent = self.op(Op::Same, &[value, Value::ABSENT]);
                 value = self.choose(is_absent, |this| this.expression(default), |_| value);
