@@ -4,21 +4,32 @@ use std::collections::VecDeque;
 use std::fmt::Write;
 
 use proptest::prelude::*;
-use railyard::{Capture, Compiler, Error, ErrorKind, Host, Machine, MemoryFiles, RunOptions};
+use railyard::{
+    Capture, Compiler, Error, ErrorKind, Host, Machine, MemoryFiles, Program, RunOptions,
+};
+use railyard_bytecode::{Constant, DebugTables, Operand, decode, encode, verify};
 
 const LAYOUT: &str = "
 counter = [{ name = '0' }, { name = '1' }, { name = '2' }]
 feedback = [{ name = 'full', address = 1, guid = 'g' }, { name = 'bare' }]
 block = [{ name = 'A', length = 500, feedbacks = ['full'] }]
+locomotive = [{ name = 'L', address = 3 }]
+train = [{ name = 'T', locomotive = 'L', block = 'A' }]
 variable = [{ name = 'i', value = 2 }, { name = 'd', value = 0.5 }, { name = 's', value = 'x' }, { name = 'b', value = true }]
 ";
 
 fn run(files: MemoryFiles, arm: bool) -> Result<String, Error> {
-    let program = Compiler::new(&files).for_arming(arm).build(&["main.rail"])?;
+    run_program(Compiler::new(&files).for_arming(arm).build(&["main.rail"])?, arm)
+}
+
+fn run_program(program: Program, arm: bool) -> Result<String, Error> {
     let (mut options, output) = (RunOptions::default(), Capture::default());
     (options.railway.arm, options.railway.layout) = (arm, Some("layout.toml".into()));
+    options.max_steps = Some(5_000);
     let host = Host::default()
-        .files(files.with("layout.toml", LAYOUT))
+        .files(MemoryFiles::default().with("layout.toml", LAYOUT))
+        .input(std::io::empty)
+        .on_note(|_| {})
         .output(output.clone())
         .on_problem(|_| {});
     Machine::new(program, options, host)?.run()?;
@@ -219,6 +230,35 @@ proptest! {
         ),
     ) {
         prop_assert_eq!(run(sources(&workers, &armed), true).unwrap(), predict(&workers, &armed));
+    }
+
+    /// The verifier knows the natives' types, but not which numbers mean something to them.
+    #[test]
+    fn natives_survive_any_numbers(edits in prop::collection::vec((any::<prop::sample::Index>(), -2..90i32), 0..4)) {
+        let main = r#"TRIGGER commandStation["Simulator"].onConnected
+            LISTEN counter["0"].value = 1 AND script["main"].enabled
+            FOR EACH f IN feedback[] DO LOG "" + f.block + event.objectName + RED END
+            RUN "other" WITH event
+            SET counter["0"].value = variable["i"].value - 1
+            SET train["T"].function[1].active = variable["s"].value < "y"
+            RESERVE block["A"] FOR T
+            SWITCH ADDRESS 5 POSITION RED
+            DRIVE T TO A
+            CALL "other" WITH event
+            PROMPT "?", variable["i"].value"#;
+        let other = r#"PARAMS EVENT e WHEN counter["0"].value = 1 DO WAIT 1 LOG e END"#;
+        let files = MemoryFiles::default().with("main.rail", main).with("other.rail", other);
+        let rbc = Compiler::new(&files).build(&["main.rail"]).unwrap().to_rbc(DebugTables::Keep);
+        let mut code = decode(&rbc).unwrap();
+        let operands = code.functions.iter_mut().flat_map(|it| &mut it.code).flat_map(|it| &mut it.args);
+        let mut ints: Vec<_> = operands.filter(|it| matches!(it, Operand::Const(Constant::Int(_)))).collect();
+        for &(place, number) in &edits {
+            **place.get_mut(&mut ints) = Operand::Const(Constant::Int(number));
+        }
+        let program = Program::from_rbc(&encode(&verify(code).unwrap(), DebugTables::Keep)).unwrap();
+        if let Err(error) = run_program(program, true) {
+            prop_assert!(!edits.is_empty() && error.kind != ErrorKind::Input, "{error}");
+        }
     }
 
     #[test]

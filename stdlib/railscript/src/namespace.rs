@@ -52,6 +52,7 @@ pub(crate) fn find_script(outline: &Outline, name: &str) -> Result<usize, String
 fn all<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
     let (scripts, ty) = (Scripts::of(ctx)?, numbered(ctx, args[0], ObjectType::from_number)?);
     let layout = &scripts.railway.railway(ctx).layout;
+    ctx.pay_for_work(layout.all(ty.domain()).len())?;
     let objects: Vec<_> = match ty.domain() {
         Domain::Script => (0..scripts.outline.scripts.len()).map(handle::script).collect(),
         domain => layout.all(domain).filter(|&object| layout.is_a(object, ty)).collect(),
