@@ -16,8 +16,12 @@ const BOTH_COLOURS: u8 = 6;
 const FORWARDED: u64 = 1;
 
 const FIRST_CYCLE_BYTES: usize = 8 << 20;
-/// The least that one step marks. A step also marks a multiple of what has just become old.
-const LEAST_STEP_BYTES: usize = 256 << 10;
+// Marking and sweeping are measured in bytes: once for reaching an object, once for scanning it.
+/// The least that one step does, and the most unless it is falling behind.
+const LEAST_STEP: usize = 256 << 10;
+const GREATEST_STEP: usize = 2 << 20;
+/// What each byte that becomes old adds to the work that is due.
+const PACE: usize = 4;
 /// A huge array is marked this many slots at a time.
 const SLOTS_AT_A_TIME: usize = 4096;
 
@@ -28,9 +32,13 @@ pub(super) struct Cycle<'h> {
     grey: Vec<(Object<'h>, usize)>,
     /// Copied by this collection, and still to be scanned.
     promoted: Vec<Object<'h>>,
+    /// Of old objects that this cycle has reached, and of those that became old during it.
     marked_bytes: usize,
+    newer_bytes: usize,
     /// What has become old since the last collection.
     growth_bytes: usize,
+    /// Work that is due, but would have made a step too long.
+    debt: usize,
     live_bytes_last_time: usize,
     stress_collections_put_off: usize,
     pub(super) bytes_allocated: u64,
@@ -107,7 +115,7 @@ impl<'h> Heap<'h> {
         if starts_cycle {
             self.colour ^= BOTH_COLOURS;
             self.cycle.phase = Phase::Marking;
-            self.cycle.marked_bytes = 0;
+            (self.cycle.marked_bytes, self.cycle.newer_bytes) = (0, 0);
         }
 
         let old_bytes_before = self.old.bytes();
@@ -122,23 +130,32 @@ impl<'h> Heap<'h> {
             object.slots().iter().for_each(|slot| self.visit(slot));
         }
         let survivors = self.old.bytes() - old_bytes_before;
-        self.cycle.marked_bytes += survivors;
+        self.cycle.newer_bytes += survivors;
         self.cycle.bytes_allocated += self.nursery.used_bytes() as u64;
-        self.nursery.reset(survivors);
         self.wants_collection = false;
 
         let growth = survivors + std::mem::take(&mut self.cycle.growth_bytes);
-        let budget = match (is_thorough, self.stress) {
-            (true, _) => usize::MAX,
-            (_, true) => 256 + growth * 2,
-            _ => LEAST_STEP_BYTES + growth * 2,
-        };
+        let budget = if is_thorough { usize::MAX } else { self.pace(growth) };
         if self.cycle.phase == Phase::Marking && self.mark(budget) && !has_more_roots {
             self.cycle.live_bytes_last_time = self.cycle.marked_bytes;
-            self.old.start_sweep(self.cycle.marked_bytes);
+            self.old.start_sweep(self.cycle.marked_bytes + self.cycle.newer_bytes);
             self.cycle.phase = Phase::Sweeping;
         }
-        self.sweep(budget.saturating_mul(2));
+        self.sweep(budget);
+        self.nursery.reset(survivors, self.cycle.phase == Phase::Marking);
+    }
+
+    /// How much to do in this step, now that `growth` more bytes are old.
+    fn pace(&mut self, growth: usize) -> usize {
+        if self.cycle.phase == Phase::Resting {
+            self.cycle.debt = 0;
+            return 0;
+        }
+        let due = self.cycle.debt + growth * PACE + if self.stress { 256 } else { LEAST_STEP };
+        let is_behind = self.old.bytes() / 2 > self.next_cycle_bytes().max(self.cycle.marked_bytes);
+        let budget = if is_behind { due } else { due.min(GREATEST_STEP) };
+        self.cycle.debt = due - budget;
+        budget
     }
 
     fn next_cycle_bytes(&self) -> usize {
@@ -163,14 +180,16 @@ impl<'h> Heap<'h> {
                 slots = &slots[..SLOTS_AT_A_TIME];
                 self.cycle.grey.push((object, first + SLOTS_AT_A_TIME));
             }
+            let before = self.cycle.marked_bytes;
             slots.iter().for_each(|slot| self.visit(slot));
-            budget = budget.saturating_sub((slots.len() + 1) * WORD);
+            let reached = (self.cycle.marked_bytes - before).min(SLOTS_AT_A_TIME * 8 * WORD);
+            budget = budget.saturating_sub((slots.len() + 1) * WORD + reached);
         }
         self.cycle.grey.is_empty()
     }
 
     pub(super) fn note_old_growth(&mut self, bytes: usize) {
-        self.cycle.marked_bytes += bytes;
+        self.cycle.newer_bytes += bytes;
         self.cycle.growth_bytes += bytes;
         self.wants_collection |= self.cycle.growth_bytes > self.nursery.capacity_bytes()
             || self.bytes_in_use() + bytes > self.limit;

@@ -4,9 +4,9 @@ use super::WORD;
 use super::old::Chunk;
 
 /// Small enough to stay in a second-level cache.
-const FIRST_WORDS: usize = (512 << 10) / WORD;
+const LEAST_WORDS: usize = (512 << 10) / WORD;
 /// Bounds the pause when everything survives.
-const MOST_WORDS: usize = (4 << 20) / WORD;
+const MOST_WORDS: usize = (2 << 20) / WORD;
 const OVERFLOW_WORDS: usize = (32 << 10) / WORD;
 
 pub(crate) struct Nursery {
@@ -16,24 +16,18 @@ pub(crate) struct Nursery {
     /// Taken since the main chunk filled, until the next collection.
     overflow: Vec<Chunk>,
     overflow_words: usize,
+    /// How much of the main chunk is in use. The rest is never touched, and costs nothing.
     words: usize,
-    most_words: usize,
 }
 
 impl Nursery {
     /// Under stress it has no room at all, so that every allocation takes the slow path.
     pub(super) fn new(memory_limit: usize, stress: bool) -> Self {
         let most_words = if stress { 0 } else { MOST_WORDS.min(memory_limit / 8 / WORD) };
-        let mut nursery = Self {
-            top: std::ptr::null_mut(),
-            limit: std::ptr::null_mut(),
-            main: None,
-            overflow: Vec::new(),
-            overflow_words: 0,
-            words: FIRST_WORDS.min(most_words),
-            most_words,
-        };
-        nursery.reset(0);
+        let main = (most_words > 0).then(|| Chunk::new(most_words)).flatten();
+        let (top, limit, overflow) = Default::default();
+        let mut nursery = Self { top, limit, main, overflow, overflow_words: 0, words: 0 };
+        nursery.reset(0, false);
         nursery
     }
 
@@ -47,7 +41,7 @@ impl Nursery {
     }
 
     pub(super) fn overflow(&mut self, words: usize) -> Option<*mut u64> {
-        let chunk = Chunk::new(words.max(OVERFLOW_WORDS.min(self.most_words / 4)))?;
+        let chunk = Chunk::new(words.max(OVERFLOW_WORDS.min(self.words / 4)))?;
         (self.top, self.limit) = (chunk.start(), chunk.end());
         self.overflow_words += chunk.words();
         self.overflow.push(chunk);
@@ -63,22 +57,24 @@ impl Nursery {
     }
 
     pub(super) fn used_bytes(&self) -> usize {
-        let main = self.main.as_ref().map_or(0, Chunk::words);
-        (main + self.overflow_words) * WORD - (self.limit.addr() - self.top.addr())
+        (self.words + self.overflow_words) * WORD - (self.limit.addr() - self.top.addr())
     }
 
-    /// Forgets every object. When many survive, they are given longer to die.
-    pub(super) fn reset(&mut self, surviving_bytes: usize) {
+    /// Forgets every object. When some survive, the next are given longer to die. When most do,
+    /// or the collection has marking to do as well, it comes sooner, to keep its pause short.
+    pub(super) fn reset(&mut self, surviving_bytes: usize, is_marking: bool) {
         self.overflow.clear();
         self.overflow_words = 0;
-        if surviving_bytes > self.capacity_bytes() / 16 && self.words < self.most_words {
-            self.words = (self.words * 2).min(self.most_words);
-            self.main = None;
-        }
-        if self.main.is_none() && self.words > 0 {
-            self.main = Chunk::new(self.words);
-        }
-        let none = (std::ptr::null_mut(), std::ptr::null_mut());
-        (self.top, self.limit) = self.main.as_ref().map_or(none, |it| (it.start(), it.end()));
+        let wanted = match surviving_bytes {
+            _ if is_marking => 0,
+            bytes if bytes > MOST_WORDS * WORD / 2 => self.words / 2,
+            bytes if bytes > self.capacity_bytes() / 16 && bytes < MOST_WORDS * WORD / 4 => {
+                self.words * 2
+            }
+            _ => self.words,
+        };
+        self.words = wanted.max(LEAST_WORDS).min(self.main.as_ref().map_or(0, Chunk::words));
+        self.top = self.main.as_ref().map_or(std::ptr::null_mut(), Chunk::start);
+        self.limit = self.top.wrapping_add(self.words);
     }
 }
