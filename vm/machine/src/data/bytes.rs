@@ -70,6 +70,14 @@ impl<'h> Bytes<'h> {
         Ok(copy)
     }
 
+    /// A new byte string with these bytes, and then `more`.
+    pub fn followed_by(self, ctx: &mut Ctx<'h>, more: &[u8]) -> Result<Bytes<'h>, Interrupt> {
+        let joined = ctx.zeroed_bytes(self.len() + more.len())?;
+        ctx.heap.copy_bytes(&joined.room()[..self.len()], &self.room()[..self.len()]);
+        joined.as_mut_slice(ctx)[self.len()..].copy_from_slice(more);
+        Ok(joined)
+    }
+
     /// Replaces `range` by `content`, which may be longer or shorter.
     pub fn splice(
         self,
