@@ -42,6 +42,9 @@ pub(crate) const NATIVES: &[Native] = natives![
 ];
 
 fn join<'h>(ctx: &mut Ctx<'h>, parts: &[Value<'h>]) -> Outcome<'h> {
+    // In `s = s + x` the first part is the long one, so it is copied only once.
+    let first = parts.first().and_then(|first| first.as_bytes());
+    let parts = &parts[usize::from(first.is_some())..];
     let length: usize = parts.iter().map(|&part| text(ctx, part).len()).sum();
     let mut joined = Buffer::new();
     if length > joined.inline_size() {
@@ -49,7 +52,10 @@ fn join<'h>(ctx: &mut Ctx<'h>, parts: &[Value<'h>]) -> Outcome<'h> {
         joined.reserve_exact(length + 16 * parts.len());
     }
     parts.iter().for_each(|&part| write_text(ctx, part, &mut joined));
-    new_string(ctx, &joined)
+    match first {
+        Some(first) => Ok(first.followed_by(ctx, &joined)?.value()),
+        None => new_string(ctx, &joined),
+    }
 }
 
 /// Appends the text of a string, an int, a float or a bool.

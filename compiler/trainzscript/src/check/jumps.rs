@@ -32,7 +32,12 @@ struct Enclosing<'a> {
 
 enum Construct<'a> {
     Loop,
-    Switch { cases: AHashMap<i32, (LabelId, Span)>, default: Option<(LabelId, Span)> },
+    Switch {
+        cases: AHashMap<i32, (LabelId, Span)>,
+        default: Option<(LabelId, Span)>,
+        /// A case whose value is a constant of the game's that we lack.
+        unknown: Option<Expr<'a>>,
+    },
     Wait(Vec<Pattern<'a>>),
 }
 
@@ -151,13 +156,27 @@ impl<'a> Checker<'_, 'a, '_, '_> {
             subject = self.error(subject.span, message);
         }
         let subject = self.convert(subject, Type::INT);
-        self.enter(Construct::Switch { cases: AHashMap::new(), default: None }, block.span);
+        self.enter(
+            Construct::Switch { cases: AHashMap::new(), default: None, unknown: None },
+            block.span,
+        );
         let dispatch = self.jumped_into(block);
         let Enclosing { construct, exit, has_break, .. } = self.leave();
-        let Construct::Switch { cases, default } = construct else { unreachable!("just entered") };
+        let Construct::Switch { cases, default, unknown } = construct else {
+            unreachable!("just entered")
+        };
         let mut cases: Vec<_> = cases.into_iter().map(|(key, (label, _))| (key, label)).collect();
         cases.sort_by_key(|case| case.0);
-        let otherwise = default.map_or(exit, |(label, _)| label);
+        let mut otherwise = default.map_or(exit, |(label, _)| label);
+        // Any other value might be meant for the unknown case, so it must not go to the default.
+        if let Some(unknown) = unknown {
+            otherwise = self.new_label();
+            self.output.extend([
+                Statement::Goto(exit, self.position()),
+                Statement::Label(otherwise),
+                Statement::Evaluate(unknown),
+            ]);
+        }
         self.output[dispatch] = Statement::Switch(subject, self.keep_all(&cases), otherwise);
         self.output.push(Statement::Label(exit));
         self.jumps.is_reachable |= has_break || default.is_none();
@@ -165,11 +184,12 @@ impl<'a> Checker<'_, 'a, '_, '_> {
 
     /// A `case`, or without a value the `default`.
     pub fn case(&mut self, value: Option<&tree::Expr<'a>>, span: Span) {
+        let value = value.map(|value| self.expression(value));
         let key = value.map(|value| self.case_key(value));
         let label = self.new_label();
         self.place(label);
         let mut around = self.jumps.enclosing.iter_mut().rev().map(|it| &mut it.construct);
-        let Some(Construct::Switch { cases, default }) =
+        let Some(Construct::Switch { cases, default, unknown }) =
             around.find(|construct| !matches!(construct, Construct::Loop))
         else {
             self.error(span, "'case' and 'default' can only stand in a 'switch'");
@@ -177,7 +197,10 @@ impl<'a> Checker<'_, 'a, '_, '_> {
         };
         let earlier = match key {
             Some(Some(key)) => cases.insert(key, (label, span)),
-            Some(None) => None,
+            Some(None) => {
+                *unknown = value;
+                None
+            }
             None => default.replace((label, span)),
         };
         if let Some((_, first)) = earlier {
@@ -187,13 +210,12 @@ impl<'a> Checker<'_, 'a, '_, '_> {
     }
 
     /// Gives nothing for a value that is wrong, or is a constant of the game's that we lack.
-    fn case_key(&mut self, value: &tree::Expr<'a>) -> Option<i32> {
-        let found = self.expression(value);
+    fn case_key(&mut self, found: Expr<'a>) -> Option<i32> {
         match found.constant() {
             Some(Literal::Int(key)) => return Some(key),
             Some(Literal::Bool(key)) => return Some(key.into()),
             _ if found.ty == Type::UNKNOWN => {}
-            _ => _ = self.error(value.span, "a 'case' must be a constant int or bool"),
+            _ => _ = self.error(found.span, "a 'case' must be a constant int or bool"),
         }
         None
     }

@@ -58,7 +58,8 @@ pub(super) fn next<'h>(ctx: &mut Ctx<'h>, _: &[Value<'h>]) -> Outcome<'h> {
             thread.message = Some(message);
             return Ok(Value::int(pattern));
         }
-        (thread.listening.is_blocked, thread.message) = (true, None);
+        // Another language may have barred this fiber from waiting.
+        (thread.listening.is_blocked, thread.message) = (ctx.waiting_bar().is_none(), None);
         stretches::note_block(ctx);
         Err(ctx.suspend())
     })
