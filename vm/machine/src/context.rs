@@ -1,6 +1,6 @@
 //! The machine's state, and the two handles on it.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::cell::Cell;
 use std::io::{self, Write};
 use std::rc::Rc;
@@ -77,7 +77,7 @@ pub struct Ctx<'h> {
     pub(crate) scratch_text: String,
     pub(crate) text_cursor: TextCursor<'h>,
     pub(crate) longest_pause: Duration,
-    services: Vec<Rc<dyn Any>>,
+    services: Vec<(TypeId, Rc<dyn Any>)>,
     output: Box<dyn Write>,
 }
 
@@ -121,14 +121,14 @@ impl<'h> Ctx<'h> {
     /// Keeps `service`, one of each type, for natives to find.
     pub fn provide<T: Any>(&mut self, service: T) -> Rc<T> {
         let service = Rc::new(service);
-        self.services.retain(|other| !other.is::<T>());
-        self.services.push(service.clone());
+        self.services.retain(|(ty, _)| *ty != TypeId::of::<T>());
+        self.services.push((TypeId::of::<T>(), service.clone()));
         service
     }
 
     #[inline]
     pub fn service<T: Any>(&self) -> Option<Rc<T>> {
-        self.services.iter().find(|service| service.is::<T>())?.clone().downcast().ok()
+        self.services.iter().find(|(ty, _)| *ty == TypeId::of::<T>())?.1.clone().downcast().ok()
     }
 
     /// The service of this type, made at first use.
