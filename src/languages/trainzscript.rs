@@ -6,7 +6,7 @@ use railyard_bytecode::Program;
 use railyard_ir::Module;
 use railyard_source::{Files, Session};
 
-use railyard_stdlib_trainzscript::{Settings, Stretch};
+use railyard_stdlib_trainzscript::{CLEAR_MESSAGES, Settings, Stretch};
 use railyard_vm::Vm;
 
 use super::{Language, Run};
@@ -48,10 +48,11 @@ impl Language for TrainzScript {
         railyard_trainzscript::load::script_of_asset(files, folder)
     }
 
-    fn install(&self, vm: &mut Vm, run: &Run, _part: &Program) -> Result<(), Error> {
+    fn install(&self, vm: &mut Vm, run: &Run, part: &Program) -> Result<(), Error> {
         let settings = Settings {
             traces: run.options.railway.trace,
             measures_stretches: run.options.stretches,
+            clears_messages: part.imports.iter().any(|import| import.name == CLEAR_MESSAGES),
         };
         vm.enter(|ctx| railyard_stdlib_trainzscript::install(ctx, settings));
         Ok(())

@@ -51,11 +51,7 @@ static class $Messages
   Message Current()
   {
     Message message = new Message();
-    message.major = $Messages.Major();
-    message.minor = $Messages.Minor();
-    message.src = $Messages.Source();
-    message.dst = $Messages.Destination();
-    message.paramSoup = $Messages.Params();
+    $Messages.Fill(message);
     return message;
   }
 
@@ -75,11 +71,7 @@ static class $Messages
   native void Sniff(int listenerId, int targetId, string major, string minor, bool state);
   native object NextHandler();
   native object Listener();
-  native string Major();
-  native string Minor();
-  native object Source();
-  native object Destination();
-  native object Params();
+  native void Fill(object message);
 };
 
 static class $Objects

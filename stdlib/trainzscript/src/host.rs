@@ -63,7 +63,7 @@ fn fraction(ctx: &mut Ctx) -> f64 {
     ((mixed ^ mixed >> 31) >> 11) as f64 / (1u64 << 53) as f64
 }
 
-pub(crate) fn is_tracing(ctx: &Ctx) -> bool {
+fn is_tracing(ctx: &Ctx) -> bool {
     ctx.service::<Settings>().is_some_and(|settings| settings.traces)
 }
 

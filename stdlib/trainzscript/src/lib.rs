@@ -21,13 +21,17 @@ use railyard_vm::Ctx;
 
 pub use stretches::Stretch;
 
-/// What the user asked of a run.
+pub const CLEAR_MESSAGES: &str = "trainz.Messages.Clear";
+
+/// What a run needs of the library.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Settings {
     /// Prints each message and each recorded call.
     pub traces: bool,
     /// Keeps what [`longest_stretches`] reports. Compiled code counts steps only under a limit.
     pub measures_stretches: bool,
+    /// Whether the program imports [`CLEAR_MESSAGES`]. If not, posted messages need no index.
+    pub clears_messages: bool,
 }
 
 pub fn install(ctx: &mut Ctx, settings: Settings) {

@@ -44,7 +44,7 @@ pub(crate) const NATIVES: &[Native] = natives![
 fn join<'h>(ctx: &mut Ctx<'h>, parts: &[Value<'h>]) -> Outcome<'h> {
     // In `s = s + x` the first part is the long one, so it is copied only once.
     let first = parts.first().and_then(|first| first.as_bytes());
-    let parts = &parts[usize::from(first.is_some())..];
+    let parts = if first.is_some() { &parts[1..] } else { parts };
     let length: usize = parts.iter().map(|&part| text(ctx, part).len()).sum();
     let mut joined = Buffer::new();
     if length > joined.inline_size() {

@@ -26,13 +26,14 @@ pub(crate) const NATIVES: &[Native] = natives![
 /// Indexed by fiber. A record outlives its fiber until the number is used again.
 #[derive(Default)]
 pub(crate) struct Threads {
-    records: RefCell<Vec<Option<Thread>>>,
+    records: RefCell<Vec<Thread>>,
     started: std::cell::Cell<u64>,
 }
 
 /// Any fiber that calls the library has one, whoever started it.
+#[derive(Default)]
 pub(crate) struct Thread {
-    pub fiber: FiberId,
+    fiber: Option<FiberId>,
     /// Orders threads by age.
     pub serial: u64,
     owner: Option<Root>,
@@ -47,19 +48,25 @@ pub(crate) struct Thread {
 }
 
 impl Threads {
+    #[inline]
     pub fn of(&self, fiber: FiberId) -> RefMut<'_, Thread> {
-        RefMut::map(self.records.borrow_mut(), |records| {
-            if records.len() <= fiber.index() {
-                records.resize_with(fiber.index() + 1, || None);
-            }
-            let record = &mut records[fiber.index()];
-            record.take_if(|thread| thread.fiber != fiber);
-            record.get_or_insert_with(|| {
-                let serial = self.started.replace(self.started.get() + 1);
-                let (owner, owner_id, bars, deliveries, listening, message) = Default::default();
-                Thread { fiber, serial, owner, owner_id, bars, deliveries, listening, message }
-            })
-        })
+        let known = RefMut::filter_map(self.records.borrow_mut(), |records| {
+            records.get_mut(fiber.index()).filter(|thread| thread.fiber == Some(fiber))
+        });
+        known.unwrap_or_else(|records| RefMut::map(records, |records| self.renew(records, fiber)))
+    }
+
+    /// Keeps the room that the record's lists had, since a fiber for handlers lives so briefly.
+    fn renew<'a>(&self, records: &'a mut Vec<Thread>, fiber: FiberId) -> &'a mut Thread {
+        if records.len() <= fiber.index() {
+            records.resize_with(fiber.index() + 1, Thread::default);
+        }
+        let thread = &mut records[fiber.index()];
+        (thread.fiber, thread.serial) = (Some(fiber), self.started.replace(self.started.get() + 1));
+        (thread.owner, thread.owner_id, thread.bars, thread.message) = Default::default();
+        thread.listening = Listening::default();
+        thread.deliveries.clear();
+        thread
     }
 }
 
@@ -76,10 +83,12 @@ impl Thread {
     }
 }
 
+#[inline]
 pub(crate) fn current_fiber(ctx: &mut Ctx) -> Result<FiberId, Interrupt> {
     ctx.current_fiber().ok_or_else(|| refuse(ctx, "no script is running"))
 }
 
+#[inline]
 pub(crate) fn with_current<'h, T>(
     ctx: &mut Ctx<'h>,
     work: impl FnOnce(&mut Ctx<'h>, &mut Thread) -> Result<T, Interrupt>,

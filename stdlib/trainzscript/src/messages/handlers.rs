@@ -18,6 +18,8 @@ const RUN_HANDLERS: &str = "trainz.run_handlers";
 pub(super) struct Registry {
     /// The listener, the target, the two strings and the method's name.
     added: AHashSet<(i32, i32, [Name; 3])>,
+    /// The export [`RUN_HANDLERS`], once there is a handler.
+    runner: Option<Root>,
 }
 
 pub(super) struct Handler {
@@ -45,7 +47,8 @@ impl Delivery {
 
     /// Calls the handlers on a fiber of their own.
     pub(super) fn spawn(self, ctx: &mut Ctx) -> Result<(), Interrupt> {
-        let run = ctx.export(RUN_HANDLERS)?.ok_or_else(|| refuse(ctx, "handlers cannot be run"))?;
+        let run = router(ctx).borrow().handlers.runner.as_ref().map(|run| run.get(ctx));
+        let run = run.ok_or_else(|| refuse(ctx, "handlers cannot be run"))?;
         let fiber = ctx.spawn(run, &[])?;
         let major = &self.message.major;
         stretches::watch(ctx, fiber, |_| {
@@ -70,6 +73,9 @@ pub(super) fn add<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
     }
     let (router, pattern) = (router(ctx), Pattern::of(ctx, &args[3..])?);
     let mut router = router.borrow_mut();
+    if router.handlers.runner.is_none() {
+        router.handlers.runner = ctx.export(RUN_HANDLERS)?.map(|run| ctx.root(run));
+    }
     let names = [pattern.major.clone(), pattern.minor.clone(), Name::from_slice(text(ctx, name))];
     if router.handlers.added.insert((int(args[1]), target, names)) {
         ctx.charge_memory(2 * pattern.bytes())?;

@@ -7,12 +7,12 @@ mod handlers;
 mod posts;
 mod waits;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use ahash::AHashMap;
-use railyard_vm::{Ctx, Interrupt, Native, Outcome, Root, Value};
+use railyard_vm::{Ctx, DeclaredField, Interrupt, Native, Outcome, Root, Value};
 use smallvec::{SmallVec, smallvec};
 
 pub(crate) use handlers::Delivery;
@@ -20,11 +20,11 @@ pub(crate) use posts::post;
 pub(crate) use waits::Listening;
 
 use crate::args::{Buffer, float, int, new_string, scanned};
-use crate::host::{is_tracing, trace, write_quoted};
+use crate::host::{trace, write_quoted};
 use crate::ledger::{Charge, Ledger};
-use crate::natives;
 use crate::objects::debug_name;
 use crate::threads::{delay, with_current};
+use crate::{Settings, natives};
 
 pub(crate) const NATIVES: &[Native] = natives![
     "Messages.Send" "(any, int, any, int, any, any, any) -> bool" => |ctx, args| {
@@ -45,11 +45,7 @@ pub(crate) const NATIVES: &[Native] = natives![
     "Messages.NextHandler" "() -> any" => handlers::next,
     "Messages.Listener" "() -> any" => handlers::listener,
     "Messages.Sniff" "(int, int, any, any, bool) -> null" => sniff,
-    "Messages.Major" "() -> bytes" => |ctx, _| read(ctx, |ctx, it| new_string(ctx, &it.major)),
-    "Messages.Minor" "() -> bytes" => |ctx, _| read(ctx, |ctx, it| new_string(ctx, &it.minor)),
-    "Messages.Source" "() -> any" => |ctx, _| read(ctx, |ctx, it| Ok(held(ctx, &it.src.object))),
-    "Messages.Destination" "() -> any" => |ctx, _| read(ctx, |ctx, it| Ok(held(ctx, &it.dst.object))),
-    "Messages.Params" "() -> any" => |ctx, _| read(ctx, |ctx, it| Ok(held(ctx, &it.params))),
+    "Messages.Fill" "(any) -> null" => fill,
     "Waits.Enter" "(...) -> null" => waits::enter,
     "Waits.Next" "() -> int" => waits::next,
     "Waits.Leave" "() -> null" => waits::leave,
@@ -85,6 +81,9 @@ struct Router {
     /// Each `wait` of the program that a thread has entered, by the compiler's number for it.
     sites: AHashMap<i32, waits::Site>,
     ledger: Ledger,
+    /// Those of the class `Message` that the program has.
+    fields: OnceCell<[Option<DeclaredField>; 5]>,
+    settings: Settings,
 }
 
 /// All that is filed under one major string.
@@ -100,8 +99,15 @@ struct Topic {
 /// The ids of those who receive a message. A broadcast has no list.
 type Receivers = Option<SmallVec<[i32; 4]>>;
 
+#[inline]
 fn router(ctx: &mut Ctx) -> Rc<RefCell<Router>> {
-    ctx.service_or_default()
+    ctx.service().unwrap_or_else(|| new_router(ctx))
+}
+
+#[cold]
+fn new_router(ctx: &mut Ctx) -> Rc<RefCell<Router>> {
+    let settings = *ctx.service_or_default::<Settings>();
+    ctx.provide(RefCell::new(Router { settings, ..Router::default() }))
 }
 
 impl Message {
@@ -194,11 +200,11 @@ fn of_receivers<'a, T>(
 
 /// Begins a delivery. If there are handlers to call first, the caller must see to the rest.
 fn arrive(ctx: &mut Ctx, message: Rc<Message>) -> Result<Option<Delivery>, Interrupt> {
-    if is_tracing(ctx) {
-        message.trace(ctx)?;
-    }
     let router = router(ctx);
     let router = router.borrow();
+    if router.settings.traces {
+        message.trace(ctx)?;
+    }
     let Some(topic) = router.topics.get(&message.major) else { return Ok(None) };
     let receivers = topic.receivers(ctx, &message)?;
     let handlers = handlers::matching(ctx, topic, &message, &receivers)?;
@@ -224,16 +230,29 @@ fn sniff<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
     Ok(Value::NULL)
 }
 
-/// Reads the message that the running handler or thread was given.
-fn read<'h>(
-    ctx: &mut Ctx<'h>,
-    part: impl FnOnce(&mut Ctx<'h>, &Message) -> Outcome<'h>,
-) -> Outcome<'h> {
+/// Makes a new `Message` a copy of what the running handler or thread was given. A program has
+/// only the fields that it uses, so strings that nobody reads are never made.
+fn fill<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
+    let object = args[0];
+    let [major, minor, src, dst, params] = *router(ctx).borrow().fields.get_or_init(|| {
+        let names = ["major", "minor", "src", "dst", "paramSoup"];
+        names.map(|name| ctx.find_field(ctx.class_of(object)?, name))
+    });
     with_current(ctx, |ctx, thread| {
-        thread.message.as_ref().map_or(Ok(Value::NULL), |it| part(ctx, it))
+        let Some(message) = &thread.message else { return Ok(Value::NULL) };
+        for (field, name) in [(major, &message.major), (minor, &message.minor)] {
+            if let Some(field) = field {
+                let name = new_string(ctx, name)?;
+                ctx.set_field(object, field, name)?;
+            }
+        }
+        for (field, root) in
+            [(src, &message.src.object), (dst, &message.dst.object), (params, &message.params)]
+        {
+            if let (Some(field), Some(root)) = (field, root) {
+                ctx.set_field(object, field, root.get(ctx))?;
+            }
+        }
+        Ok(Value::NULL)
     })
-}
-
-fn held<'h>(ctx: &Ctx<'h>, root: &Option<Root>) -> Value<'h> {
-    root.as_ref().map_or(Value::NULL, |root| root.get(ctx))
 }

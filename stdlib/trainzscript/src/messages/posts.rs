@@ -22,13 +22,18 @@ struct Inbox {
 }
 
 pub(crate) fn post(ctx: &mut Ctx, message: Rc<Message>, delay: u64) {
-    let (dst, weak) = (message.dst.id, Rc::downgrade(&message));
+    let (router, dst, weak) = (router(ctx), message.dst.id, Rc::downgrade(&message));
+    let mut router = router.borrow_mut();
+    let is_listed = router.settings.clears_messages;
     let timer = ctx.set_timer(ctx.now().saturating_add(delay), Rank::WAIT, move |ctx| {
-        router(ctx).borrow_mut().posts.count_off(dst, 1);
+        if is_listed {
+            super::router(ctx).borrow_mut().posts.count_off(dst, 1);
+        }
         arrive(ctx, message)?.map_or(Ok(()), |delivery| delivery.spawn(ctx))
     });
-    let router = router(ctx);
-    let mut router = router.borrow_mut();
+    if !is_listed {
+        return;
+    }
     let inbox = router.posts.0.entry(dst).or_default();
     if inbox.listed.len() >= inbox.sweep_at {
         inbox.listed.retain(|(_, message)| message.strong_count() > 0);

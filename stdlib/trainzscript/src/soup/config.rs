@@ -4,7 +4,7 @@ use railyard_trainz_formats::config::{self, Config};
 use railyard_trainz_formats::number::WHITE_SPACE;
 use railyard_vm::{Ctx, Interrupt, Outcome};
 
-use super::{Table, Tag, constant, plain_text};
+use super::{Table, Tag, plain_text};
 use crate::args::{new_string, text};
 use crate::assets::number_kuid;
 
@@ -17,14 +17,14 @@ pub(crate) fn from_config<'h>(ctx: &mut Ctx<'h>, config: &Config) -> Result<Tabl
             config::Value::Text(text) => {
                 // A string that spans lines is the same however the file ends them.
                 let text: Vec<_> = text.iter().copied().filter(|&byte| byte != b'\r').collect();
-                Tag::Text(constant(ctx, &text)?)
+                Tag::Text(new_string(ctx, &text)?)
             }
             config::Value::Int(int) => Tag::Int(*int),
             config::Value::Float(float) => Tag::Float(*float),
             config::Value::Kuid(kuid) => Tag::Kuid(number_kuid(ctx, *kuid)?),
             config::Value::Container(inner) => Tag::Child(from_config(ctx, inner)?),
         };
-        let name = constant(ctx, entry.tag)?;
+        let name = new_string(ctx, entry.tag)?;
         table.set(ctx, name, tag)?;
     }
     Ok(table)

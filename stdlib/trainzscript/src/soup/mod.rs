@@ -8,7 +8,7 @@ use railyard_trainz_formats::number::{read_float, read_int};
 use railyard_vm::{Ctx, Interrupt, Native, Outcome, Value};
 
 pub(crate) use config::from_config;
-pub(crate) use table::{Table, Tag, constant};
+pub(crate) use table::{Table, Tag};
 
 use crate::args::{Buffer, copy_of, float, int, new_string, refuse, scanned, text};
 use crate::sequences::write_text;

@@ -13,7 +13,7 @@
 
 use railyard_vm::{Array, Bytes, Ctx, Interrupt, Value};
 
-use crate::args::{Buffer, int, new_string, text};
+use crate::args::{copy_of, int, text};
 
 const INDEX: usize = 0;
 const HOLES: usize = 1;
@@ -140,13 +140,22 @@ impl<'h> Table<'h> {
     /// The entry that has this name, and the name's hash.
     #[inline]
     fn find(self, ctx: &mut Ctx<'h>, name: Value<'h>) -> Result<(Option<usize>, i32), Interrupt> {
+        // A literal is the same constant each time, so a small table seldom needs the hash.
+        if self.entries() <= MOST_WITHOUT_INDEX
+            && name.as_str().is_some()
+            && let Some(entry) =
+                self.0.iter().skip(HEADER).step_by(WIDTH).position(|own| own == name)
+        {
+            return Ok((Some(entry), int(self.slot(start(entry) + 1)) & !KIND_BITS));
+        }
         let wanted = text(ctx, name);
         let (hash, mut work) = (hash(wanted), wanted.len());
         let mut is_it = |&entry: &usize| {
             work += 8;
             int(self.slot(start(entry) + 1)) & !KIND_BITS == hash && {
                 let own = self.slot(start(entry));
-                own == name || !own.is_null() && text(ctx, own).eq_ignore_ascii_case(wanted)
+                let spelling = text(ctx, own);
+                !own.is_null() && (spelling == wanted || spelling.eq_ignore_ascii_case(wanted))
             }
         };
         let found = match self.index() {
@@ -226,20 +235,10 @@ impl<'h> Tag<'h> {
 
 /// A string's present content, safe from later changes. A text constant is so already.
 pub(crate) fn frozen<'h>(ctx: &mut Ctx<'h>, string: Value<'h>) -> Result<Value<'h>, Interrupt> {
-    if string.as_str().is_some() {
-        return Ok(string);
-    }
-    constant(ctx, &Buffer::from_slice(text(ctx, string)))
+    if string.as_str().is_some() { Ok(string) } else { copy_of(ctx, string) }
 }
 
-/// Text where that is possible, since it is one object and bytes are two.
-pub(crate) fn constant<'h>(ctx: &mut Ctx<'h>, content: &[u8]) -> Result<Value<'h>, Interrupt> {
-    match str::from_utf8(content) {
-        Ok(text) => ctx.new_text(text),
-        Err(_) => new_string(ctx, content),
-    }
-}
-
+#[inline]
 fn start(entry: usize) -> usize {
     HEADER + entry * WIDTH
 }
