@@ -154,9 +154,13 @@ fn quoted(lexer: &mut Lexer<'_, Kind>, quote: u8, closed: Kind) -> Kind {
         stops
     });
     let length = stop.unwrap_or(rest.len());
-    let is_closed = rest.get(length) == Some(&quote);
-    lexer.bump(length + usize::from(is_closed));
-    if is_closed { closed } else { Kind::UnclosedQuote }
+    let (length, kind) = if rest.get(length) == Some(&quote) {
+        (length + 1, closed)
+    } else {
+        (length, Kind::UnclosedQuote)
+    };
+    lexer.bump(length);
+    kind
 }
 
 #[cfg(test)]
