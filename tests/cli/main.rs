@@ -3,7 +3,10 @@
 mod bundles;
 mod bytecode_files;
 mod formatting;
+#[cfg(feature = "jit")]
+mod jit;
 mod limits;
+mod profiling;
 mod railscript;
 mod relay;
 mod running;

@@ -1,10 +1,11 @@
 //! Calls: inlined, direct, through a look-up, or of a native.
 
-use railyard_bytecode::{ClassId, FuncId, FunctionKind};
+use railyard_bytecode::{ClassId, FuncId, FunctionKind, Type};
 use railyard_vm::tier::{Body, Callable, Form, Helper, MOST_ARGUMENTS, NativeId, Shape, ShapeId};
 
 use super::dispatch::{Arm, Plan};
-use super::memory::Effects;
+use super::emit::Mobility;
+use super::memory::{Cell, Effects};
 use super::{Ended, Lifter, Path, Step};
 use crate::graph::{Action, Args, Id};
 
@@ -26,11 +27,22 @@ enum Target {
     Closure(FuncId),
     Constructor(FuncId),
     Native(NativeId),
+    /// A bound method, which is guessed to have this function.
+    Bound(FuncId),
 }
 
 impl Lifter<'_, '_> {
     pub(super) fn lift_call_value(&mut self, args: &[Id]) -> Step<Id> {
-        let plan = |this: &mut Self, shape| this.target_for(shape, args.len() - 1).map(Plan::own);
+        let plan = |this: &mut Self, shape| {
+            let site = this.site();
+            let bound = site.method.filter(|&method| {
+                shape == ShapeId::BOUND && site.is_steady && this.profile.fits(method, args.len())
+            });
+            bound
+                .map(Target::Bound)
+                .or_else(|| this.target_for(shape, args.len() - 1))
+                .map(Plan::own)
+        };
         let arm =
             |this: &mut Self, arm: Arm<Target>| this.call_target(arm.plan, args[0], &args[1..]);
         self.dispatch(args[0], plan, arm, |this| this.call_unknown(args[0], &args[1..], args))
@@ -62,6 +74,16 @@ impl Lifter<'_, '_> {
     fn call_target(&mut self, target: Target, callee: Id, args: &[Id]) -> Step<Id> {
         match target {
             Target::Closure(body) => self.call_function(body, callee, args),
+            Target::Bound(body) => {
+                let proof = self.type_proof(callee);
+                let [receiver, method] = [(0, Type::Any), (1, Type::Int)].map(|(slot, ty)| {
+                    self.load(Cell::slot(callee, slot, ty, Effects::NONE, proof))
+                });
+                let wanted = self.int(Callable::Function(body).encode() as i32);
+                let is_wanted = self.same(method, wanted);
+                self.guard(is_wanted, Mobility::Free)?;
+                self.call_method(body, &[&[receiver], args].concat())
+            }
             Target::Constructor(init) => self.call_method(init, &[&[callee], args].concat()),
             // The site's feedback is about the callee, so it says nothing for an intrinsic.
             Target::Native(native) => Ok(self.run_native(native, args)),

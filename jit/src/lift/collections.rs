@@ -1,6 +1,8 @@
 //! Arrays, lists, byte strings, dictionaries and text.
 
-use railyard_bytecode::{Arith, Comparison, FuncId, Numeric, Op, Type, generator};
+use railyard_bytecode::{
+    Arith, Comparison, Element, FuncId, Numeric, Op, Operand, Type, generator,
+};
 use railyard_vm::Intrinsic;
 use railyard_vm::tier::sequence::{LENGTH, STORAGE};
 use railyard_vm::tier::{Form, Kind, Profile, Shape, ShapeId, WORD};
@@ -108,13 +110,30 @@ impl Lifter<'_, '_> {
     }
 
     pub(super) fn lift_new_array(&mut self, elements: &[Id]) -> Step<Id> {
-        let buffer = match elements.len() {
-            0 => self.null(),
-            1..Profile::FREE_ELEMENTS => self.new_object(Kind::Buffer, ShapeId::OTHER, elements),
-            _ => return self.slow_path_changing(Effects::NONE, elements),
+        if elements.len() >= Profile::FREE_ELEMENTS {
+            return self.slow_path_changing(Effects::NONE, elements);
+        }
+        Ok(self.new_sequence(Kind::Array, ShapeId::ARRAY, elements))
+    }
+
+    pub(super) fn lift_new_list(&mut self, element: Element, length: Id) -> Step<Id> {
+        let count = self.graph.int_constant(length).and_then(|count| usize::try_from(count).ok());
+        let Some((count, zero)) =
+            count.filter(|&count| count < Profile::FREE_ELEMENTS).zip(Type::from(element).zero())
+        else {
+            return self.slow_path_changing(Effects::NONE, &[length]);
+        };
+        let (shape, zero) = (self.profile.list_shape(element), self.operand(Operand::Const(zero))?);
+        Ok(self.new_sequence(Kind::List, shape, &vec![zero; count]))
+    }
+
+    fn new_sequence(&mut self, kind: Kind, shape: ShapeId, elements: &[Id]) -> Id {
+        let buffer = match elements {
+            [] => self.null(),
+            _ => self.new_object(Kind::Buffer, ShapeId::OTHER, elements),
         };
         let length = self.int(elements.len() as i32);
-        Ok(self.new_object(Kind::Array, ShapeId::ARRAY, &[length, buffer]))
+        self.new_object(kind, shape, &[length, buffer])
     }
 
     /// Reads `collection[key]`, or with a third operand writes it.

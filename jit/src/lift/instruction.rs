@@ -54,7 +54,7 @@ impl Lifter<'_, '_> {
         }
     }
 
-    fn operand(&mut self, operand: Operand) -> Step<Id> {
+    pub(super) fn operand(&mut self, operand: Operand) -> Step<Id> {
         match operand {
             Operand::Reg(register) => Ok(self.read(register)),
             Operand::Const(constant) => match self.profile.constant(constant) {
@@ -183,7 +183,8 @@ impl Lifter<'_, '_> {
                 self.slow_path_changing(Effects::NONE, args)?
             }
             Op::NewDict => self.lift_new_dict(args)?,
-            Op::NewList(_) | Op::NewBytes(_) => self.slow_path_changing(Effects::NONE, args)?,
+            Op::NewList(element) => self.lift_new_list(element, first)?,
+            Op::NewBytes(_) => self.slow_path_changing(Effects::NONE, args)?,
             _ => self.slow_path(args)?,
         })
     }

@@ -115,13 +115,17 @@ impl Lifter<'_, '_> {
                 self.load_global(global, args)
             }
             Read::Getter(getter) => self.call_callable(getter, args),
+            Read::Method(method) => {
+                let code = self.int(method.encode() as i32);
+                Ok(self.new_object(Kind::Function, ShapeId::BOUND, &[args[0], code]))
+            }
             _ => Err(self.hand_over()),
         }
     }
 
     pub(super) fn lift_get_member(&mut self, name: StringId, args: &[Id]) -> Step<Id> {
         let plan = |this: &mut Self, shape| match this.profile.resolve_read(shape, name) {
-            Read::Method(_) => None,
+            read @ Read::Method(_) => Some(Plan { is_fragile: true, ..Plan::shared(read) }),
             read => this.read_plan(shape, read, 1),
         };
         self.dispatch(

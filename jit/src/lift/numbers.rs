@@ -212,7 +212,11 @@ impl Lifter<'_, '_> {
                     Plan::own(Operator::ByOrder)
                 }
                 _ if !comparison.is_equality() => return None,
-                _ if is_overloaded("==") => return None,
+                _ if is_overloaded("==") => {
+                    let hook =
+                        this.profile.hook("notEqual").filter(|&hook| this.profile.fits(hook, 2))?;
+                    Plan::own(Operator::Overloaded(hook))
+                }
                 ShapeId::INT | ShapeId::FLOAT | ShapeId::TEXT | ShapeId::OTHER => {
                     Plan::shared(Operator::ByContent)
                 }

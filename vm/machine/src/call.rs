@@ -16,7 +16,8 @@ pub enum Callable {
 }
 
 impl Callable {
-    pub(crate) fn encode(self) -> u32 {
+    /// As a bound method holds it, after its receiver.
+    pub fn encode(self) -> u32 {
         match self {
             Callable::Function(id) => id.0 << 1,
             Callable::Native(id) => id.0 << 1 | 1,
@@ -250,7 +251,7 @@ impl<'h> Ctx<'h> {
 }
 
 #[inline]
-fn bound_parts(value: Value<'_>) -> Option<(Value<'_>, Callable)> {
+pub(crate) fn bound_parts(value: Value<'_>) -> Option<(Value<'_>, Callable)> {
     let bound = value.as_object().filter(|object| object.shape() == ShapeId::BOUND)?;
     Some((bound.get(0), Callable::decode(bound.get(1).known_int() as u32)))
 }

@@ -74,6 +74,8 @@ pub struct Ctx<'h> {
     pub(crate) scheduler: Scheduler<'h>,
     pub(crate) tiering: Tiering<'h>,
     pub(crate) hasher: ahash::RandomState,
+    /// Odd and random, so that a script cannot choose ints that collide.
+    pub(crate) int_multiplier: u64,
     pub(crate) scratch_text: String,
     pub(crate) text_cursor: TextCursor<'h>,
     pub(crate) longest_pause: Duration,
@@ -83,6 +85,7 @@ pub struct Ctx<'h> {
 
 impl Vm {
     pub fn new(options: Options) -> Self {
+        let hasher = ahash::RandomState::new();
         let mut ctx = Box::new(Ctx {
             stack: Stack::default(),
             steps: Cell::new(0),
@@ -100,7 +103,8 @@ impl Vm {
             roots: Roots::default(),
             scheduler: Scheduler::new(options.clock),
             tiering: Tiering::default(),
-            hasher: ahash::RandomState::new(),
+            int_multiplier: hasher.hash_one(0) | 1,
+            hasher,
             scratch_text: String::new(),
             text_cursor: TextCursor::default(),
             longest_pause: Duration::ZERO,

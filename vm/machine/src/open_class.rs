@@ -11,6 +11,8 @@ use crate::shape::{Shape, ShapeId, Shapes};
 use crate::{Ctx, Interrupt, Outcome, Value};
 
 const MOST_SLOTS: u32 = 1000;
+/// For a class that declares nothing at all, and so is there to be given fields from outside.
+const RECORD_SLOTS: u16 = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct OpenClassId(pub(crate) u32);
@@ -95,6 +97,7 @@ impl<'h> Ctx<'h> {
         let mut members = above.map(|it| it.members.clone()).unwrap_or_default();
         members.extend(template.members.iter().map(|member| (member.name, member.kind)));
         let slots = template.expected_fields.saturating_add(above.map_or(0, |it| it.slots.into()));
+        let is_record = slots == 0 && members.is_empty();
         self.image.open_classes.push(OpenClass {
             name: template.name,
             kind: template.kind,
@@ -103,7 +106,7 @@ impl<'h> Ctx<'h> {
             init: template.init.or(above.and_then(|it| it.init)),
             initializer: template.initializer.or(above.and_then(|it| it.initializer)),
             empty_shape,
-            slots: slots.clamp(1, MOST_SLOTS) as u16,
+            slots: if is_record { RECORD_SLOTS } else { slots.clamp(1, MOST_SLOTS) as u16 },
             value,
         });
         Ok(value)

@@ -55,7 +55,9 @@ pub struct Site {
     pub faulted: bool,
     /// Which entry of a dictionary the key was, when the slow path last found it.
     pub entry: Option<u8>,
-    /// Whether it has been that entry, and the very same key, every time.
+    /// The function of the last bound method that was called.
+    pub method: Option<FuncId>,
+    /// Whether it has been that entry, or that function, every time.
     pub is_steady: bool,
     /// How many times compiled code has been thrown away over this instruction's guards, although
     /// the feedback had not changed.

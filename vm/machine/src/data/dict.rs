@@ -61,7 +61,10 @@ impl<'h> Ctx<'h> {
     pub(crate) fn hash_key(&self, key: Value<'h>) -> Option<u32> {
         match key.as_text() {
             Some(text) => Some(text.hash(self)),
-            None => key.as_int().map(|int| self.hasher.hash_one(int) as u32),
+            None => key.as_int().map(|int| {
+                let mixed = (int as u64).wrapping_mul(self.int_multiplier);
+                ((mixed ^ mixed >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32
+            }),
         }
     }
 }

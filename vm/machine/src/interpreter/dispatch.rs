@@ -10,10 +10,11 @@
 
 use std::cell::Cell;
 
-use railyard_bytecode::{Arith, Comparison, Numeric, Op, SwitchTable, generator};
+use railyard_bytecode::{Arith, Comparison, FuncId, Numeric, Op, SwitchTable, generator};
 
 use super::exec::{Code, Exec, FIRST_REGISTER, MOST_LISTED};
 use super::{Event, Frame, Machine, Value};
+use crate::call::{Callable, bound_parts};
 use crate::data::sequence::{LENGTH, STORAGE};
 use crate::heap::{Kind, Object};
 use crate::native::NativeId;
@@ -583,6 +584,23 @@ impl Machine {
                     self.store_at(receiver, word as usize, slot!(c));
                     next!();
                 }
+                Code::GetOutside => {
+                    let receiver = or_miss!(slot!(b).as_object());
+                    let words = cached!(Code::GetOutside, receiver.shape()) as usize;
+                    give!(
+                        object(receiver.slot_at(words & 0xFFFF).get()).slot_at(words >> 16).get()
+                    );
+                }
+                Code::SetOutside => {
+                    let receiver = or_miss!(slot!(b).as_object());
+                    let words = cached!(Code::SetOutside, receiver.shape()) as usize;
+                    self.store_at(
+                        object(receiver.slot_at(words & 0xFFFF).get()),
+                        words >> 16,
+                        slot!(c),
+                    );
+                    next!();
+                }
                 Code::AddMember => {
                     let receiver = or_miss!(slot!(b).as_object());
                     let shape = ShapeId(cached!(Code::AddMember, receiver.shape()));
@@ -664,6 +682,18 @@ impl Machine {
                     };
                     require!(self.fits(id, count));
                     enter!(routine!(id.0), closure, (*ip).b, 2, count, |at| listed!(at + 1));
+                }
+                Code::CallBound => {
+                    let (receiver, method) = or_miss!(bound_parts(slot!(c)));
+                    require!(method == Callable::Function(FuncId((*ip).y)));
+                    enter!(
+                        routine!((*ip).y),
+                        Value::NULL,
+                        (*ip).b,
+                        2,
+                        (*ip).flag.into(),
+                        |at| if at == 0 { receiver } else { listed!(at) }
+                    );
                 }
                 Code::CallOperator => {
                     let callee = routine!(cached!(Code::CallOperator, slot!(b).shape()));

@@ -154,6 +154,9 @@ pub(crate) enum Code {
     GetMember,
     SetMember,
     AddMember,
+    /// For a field outside its instance: the buffer's word in the low half, and its own above.
+    GetOutside,
+    SetOutside,
     GetStatic,
     Instantiate,
     /// Caches the class's shape, with the answer in the bit below it.
@@ -168,6 +171,8 @@ pub(crate) enum Code {
     /// The closure in the cached global or field.
     InvokeStatic,
     InvokeField,
+    /// A bound method whose function is `y`.
+    CallBound,
     CallNative,
     InvokeNative,
     NewClosure,

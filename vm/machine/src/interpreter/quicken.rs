@@ -3,11 +3,11 @@
 //! Invariant: the handler takes only operands whose shapes its site has recorded, or else the
 //! JIT's guards fail until they send the instruction through here again.
 
-use railyard_bytecode::{Arith, Comparison, FuncId, Op, TemplateKind};
+use railyard_bytecode::{Arith, Comparison, FuncId, Instr, Op, Operand, TemplateKind};
 
 use super::exec::{Code, Exec, MOST_LISTED};
 use super::prepare::{Form, is_listed};
-use crate::call::Callable;
+use crate::call::{Callable, bound_parts};
 use crate::members::{Read, Write};
 use crate::open_class::Place;
 use crate::routine::{Routine, ShapeSet, Site};
@@ -29,16 +29,10 @@ impl<'h> Ctx<'h> {
             return;
         }
         let instr = &routine.function.code[pc];
-        if let (Op::GetIndex | Op::SetIndex, Some(dict)) =
-            (instr.op, args.first().and_then(|first| first.as_dict()))
-        {
-            let is_constant = matches!(instr.args[1], railyard_bytecode::Operand::Const(_));
-            let found = dict.position(args[1]).filter(|_| is_constant).map(|entry| entry as u8);
-            let is_steady = found.is_some() && (is_first || site.is_steady && site.entry == found);
-            if site.is_steady && !is_steady {
-                site.changed_at = self.tiering.compilations();
-            }
-            (site.entry, site.is_steady) = (found.or(site.entry), is_steady);
+        let was_steady = site.is_steady;
+        site.observe_detail(instr, args, is_first);
+        if was_steady && !site.is_steady {
+            site.changed_at = self.tiering.compilations();
         }
         let mut form = Form::of(&routine.function, &prepared.liveness, pc);
         let word =
@@ -118,6 +112,9 @@ impl<'h> Ctx<'h> {
 
             Op::GetMember(name) => match self.resolve_read(shape, name) {
                 Read::Field(Place::Inline(slot)) => cached(Code::GetMember, u32::from(slot) + 1),
+                Read::Field(Place::Outside { slot, index }) => {
+                    cached(Code::GetOutside, outside(slot, index)?)
+                }
                 Read::Static(global) => cached(Code::GetStatic, global.0),
                 Read::Getter(Callable::Function(getter)) => {
                     self.choose_operator(Some(getter), form, 1)
@@ -134,6 +131,9 @@ impl<'h> Ctx<'h> {
                 match self.resolve_write(shape, name, matches!(op, Op::InitMember(_))) {
                     Write::Field(Place::Inline(slot)) => {
                         cached(Code::SetMember, u32::from(slot) + 1)
+                    }
+                    Write::Field(Place::Outside { slot, index }) => {
+                        cached(Code::SetOutside, outside(slot, index)?)
                     }
                     Write::Add(next, Place::Inline(_)) => cached(Code::AddMember, next.0),
                     Write::Setter(setter) => self.choose_operator(Some(setter), form, 2),
@@ -181,6 +181,12 @@ impl<'h> Ctx<'h> {
                 cached(Code::Invoke, self.method_body(shape, class, method).0)
             }
             Op::CallValue => match self.shapes[shape] {
+                _ if let Some(id) = site.method.filter(|&id| {
+                    shape == ShapeId::BOUND && site.is_steady && self.fits(id, count)
+                }) =>
+                {
+                    Some((Exec { y: id.0, ..exec.with(Code::CallBound) }, None))
+                }
                 Shape::Closure(id) if self.fits(id, count - 1) => cached(Code::CallClosure, id.0),
                 Shape::Class(class) => cached(
                     Code::Invoke,
@@ -345,6 +351,31 @@ impl<'h> Ctx<'h> {
     }
 }
 
+impl Site {
+    /// Notes which entry a constant key is, or which function a bound method has.
+    fn observe_detail(&mut self, instr: &Instr, args: &[Value<'_>], is_first: bool) {
+        let (entry, method) = match (instr.op, args) {
+            (Op::GetIndex | Op::SetIndex, &[collection, key, ..])
+                if let Some(dict) = collection.as_dict() =>
+            {
+                let is_constant = matches!(instr.args[1], Operand::Const(_));
+                (dict.position(key).filter(|_| is_constant).map(|entry| entry as u8), None)
+            }
+            (Op::CallValue, &[callee, ..])
+                if let Some((_, Callable::Function(id))) = bound_parts(callee) =>
+            {
+                (None, Some(id))
+            }
+            (Op::CallValue, &[callee, ..]) if callee.shape() == ShapeId::BOUND => (None, None),
+            _ => return,
+        };
+        let is_as_before =
+            is_first || self.is_steady && (self.entry, self.method) == (entry, method);
+        self.is_steady = is_as_before && (entry.is_some() || method.is_some());
+        (self.entry, self.method) = (entry.or(self.entry), method.or(self.method));
+    }
+}
+
 impl Routine {
     /// Sends a dynamic instruction through the slow path once more, so that it records whatever
     /// it is given next.
@@ -367,6 +398,10 @@ impl Routine {
             word.set(word.get().with(Code::Slow));
         }
     }
+}
+
+fn outside(slot: u16, index: u32) -> Option<u32> {
+    Some((u32::from(slot) + 1) | u32::from(u16::try_from(index + 2).ok()?) << 16)
 }
 
 /// Two bits for each operand: whether it has been an int, and whether a float.

@@ -239,6 +239,11 @@ impl<'m> Profile<'m> {
         self.machine.resolve_write(shape, name, initializing)
     }
 
+    /// The function that a library has exported for the machine to call.
+    pub fn hook(&self, name: &str) -> Option<FuncId> {
+        self.machine.image.exports.get(name).copied()
+    }
+
     pub fn operator(&self, shape: ShapeId, symbol: &str) -> Option<FuncId> {
         self.machine.operator(shape, symbol)
     }
