@@ -22,7 +22,7 @@ pub struct Graph {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Id(pub u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Default)]
 pub struct BlockId(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -142,7 +142,9 @@ pub struct Block {
     pub params: Vec<Id>,
     pub nodes: Vec<Id>,
     pub end: End,
-    dominator: Option<BlockId>,
+    dominator: BlockId,
+    /// A dominator further up, chosen so that any is reached in a logarithmic number of steps.
+    shortcut: BlockId,
     /// In the tree of dominators.
     pub depth: u32,
 }
@@ -188,24 +190,35 @@ impl Graph {
     pub const ENTRY: BlockId = BlockId(0);
 
     pub fn add_block(&mut self, dominator: Option<BlockId>) -> BlockId {
-        let depth = dominator.map_or(0, |dominator| self[dominator].depth + 1);
-        self.blocks.push(Block { dominator, depth, ..Block::default() });
+        self.blocks.push(dominator.map_or_else(Block::default, |dominator| {
+            let (near, far) = (self[dominator].shortcut, self[self[dominator].shortcut].shortcut);
+            let [depth, near_depth, far_depth] =
+                [dominator, near, far].map(|block| self[block].depth);
+            let shortcut =
+                if depth - near_depth == near_depth - far_depth { far } else { dominator };
+            Block { dominator, shortcut, depth: depth + 1, ..Block::default() }
+        }));
         BlockId(self.blocks.len() as u32 - 1)
     }
 
-    pub fn dominates(&self, above: BlockId, mut below: BlockId) -> bool {
-        while below > above {
-            below = self[below].dominator.unwrap_or(Self::ENTRY);
-        }
-        below == above
+    pub fn dominates(&self, above: BlockId, below: BlockId) -> bool {
+        self.climb(below, above) == above
     }
 
     pub fn common_dominator(&self, mut a: BlockId, mut b: BlockId) -> BlockId {
         while a != b {
-            let later = if a > b { &mut a } else { &mut b };
-            *later = self[*later].dominator.unwrap_or(Self::ENTRY);
+            (a, b) = (self.climb(a.max(b), a.min(b)), a.min(b));
         }
         a
+    }
+
+    /// The nearest dominator of `block` that does not come after `bound`.
+    fn climb(&self, mut block: BlockId, bound: BlockId) -> BlockId {
+        while block > bound {
+            let Block { dominator, shortcut, .. } = self[block];
+            block = if shortcut > bound { shortcut } else { dominator };
+        }
+        block
     }
 
     pub fn constant(&self, id: Id) -> Option<u64> {

@@ -38,6 +38,10 @@ impl Lifter<'_, '_> {
         Ok(self.new_object(Kind::Dict, ShapeId::DICT, &[count, count, entries, null]))
     }
 
+    fn is_constant_key(&self, key: Id) -> bool {
+        self.graph.constant(key).is_some_and(|key| self.profile.prepare_key(key))
+    }
+
     /// Reads `dict[key]`, or with a third operand writes it.
     pub(super) fn lift_dict_access(&mut self, args: &[Id], proof: BlockId) -> Step<Id> {
         let (dict, key) = (args[0], args[1]);

@@ -1,7 +1,5 @@
 //! Knowing a value's shape: from what it is, from a guard, or by branching on it.
 
-#![allow(unsafe_code)]
-
 use railyard_bytecode::Type;
 use railyard_vm::tier::{Form, Header, Kind, Shape, ShapeId, Site, bits};
 use smallvec::SmallVec;
@@ -48,8 +46,7 @@ impl Lifter<'_, '_> {
             (Form::Float, _) => ShapeId::FLOAT,
             (Form::Single, _) => ShapeId::OTHER,
             (_, Action::Box) => return self.known_shape(node.args[0]),
-            // SAFETY: a constant that is used as a value came from the profile or from folding.
-            (_, Action::Constant(bits)) => unsafe { self.profile.shape_of(bits) },
+            (_, Action::Constant(bits)) => self.profile.shape_of(bits),
             (_, Action::Virtual) => self.state.object(value)?.shape,
             _ => {
                 let mut known = self.shapes.get(&value)?.iter().rev();
@@ -59,18 +56,6 @@ impl Lifter<'_, '_> {
             }
         };
         Some((shape, Graph::ENTRY))
-    }
-
-    /// A capture of a closure that is a constant.
-    pub(super) fn constant_capture(&self, closure: Id, slot: usize) -> Option<u64> {
-        // SAFETY: as above.
-        unsafe { self.profile.capture_of(self.graph.constant(closure)?, slot) }
-    }
-
-    /// Whether `key` is a constant that a dictionary may have.
-    pub(super) fn is_constant_key(&self, key: Id) -> bool {
-        // SAFETY: as above.
-        self.graph.constant(key).is_some_and(|key| unsafe { self.profile.prepare_key(key) })
     }
 
     pub(super) fn is_instance_shape(&self, shape: ShapeId) -> bool {

@@ -105,7 +105,11 @@ impl Lifter<'_, '_> {
             Op::SetCell => self
                 .store(Cell::slot(first, 0, Type::Any, Effects::CELLS, here), args[1])
                 .map(|()| null)?,
-            Op::GetCapture(slot) => match self.constant_capture(self.closure(), slot as usize) {
+            Op::GetCapture(slot) => match self
+                .graph
+                .constant(self.closure())
+                .and_then(|closure| self.profile.capture_of(closure, slot as usize))
+            {
                 Some(value) => self.constant(value),
                 None => self.load(self.capture(slot)),
             },

@@ -1,5 +1,7 @@
 //! Rebuilding script frames from compiled ones.
 
+#![allow(unsafe_code)]
+
 use std::cell::Cell;
 
 use railyard_bytecode::{FuncId, Reg};

@@ -3,6 +3,8 @@
 //! Those that take a link may collect and may run scripts, and give `INTERRUPTED` if they end
 //! without a value. The others do neither.
 
+#![allow(unsafe_code)]
+
 use std::cell::Cell;
 
 use railyard_bytecode::{Op, Type};

@@ -20,8 +20,7 @@
 //! ends in an error or a suspension, the native caller gets [`bits::INTERRUPTED`] and leaves in
 //! the same way. So a failed guard, a throw, a sleep and a limit are one mechanism.
 
-#![allow(unsafe_code)]
-
+mod enter;
 mod exit;
 mod helpers;
 mod policy;
@@ -58,6 +57,7 @@ pub const BYTES_PER_HIDDEN_FRAME: usize = 32;
 ///
 /// The code that it gives does what the bytecode does, keeps to the rules of this module, and
 /// lasts as long as the compiler, as do its exits.
+#[allow(unsafe_code)]
 pub unsafe trait Compiler {
     /// Compiles `function`, to be entered at its start or else at the loop head `loop_head`.
     fn compile(

@@ -1,4 +1,4 @@
-//! When to compile, when to enter compiled code, and when to give it up.
+//! When to compile, and when to give compiled code up.
 //!
 //! The interpreter counts nothing for this but steps. Every few hundred it takes a sample, and
 //! credits them to the function that it is in.
@@ -9,12 +9,12 @@ use railyard_bytecode::{FuncId, Op};
 
 use super::exit::SavedFrame;
 use super::{
-    BYTES_PER_HIDDEN_FRAME, Compiler, Exit, Link, MOST_ARGUMENTS, Profile, REGISTER_ARGUMENTS, bits,
+    BYTES_PER_HIDDEN_FRAME, Compiled, Compiler, Exit, Link, MOST_ARGUMENTS, Profile,
+    REGISTER_ARGUMENTS,
 };
-use crate::heap::Tracer;
-use crate::interpreter::{Code, Event, MAX_DEPTH, Machine, Value, loop_code};
+use crate::interpreter::{Code, MAX_DEPTH, Machine, loop_code};
 use crate::routine::Routine;
-use crate::{Ctx, Interrupt, Vm};
+use crate::{Ctx, Vm};
 
 /// How much of the native stack compiled code may use. Windows gives a thread 1 MiB.
 const NATIVE_STACK_BYTES: usize = 384 << 10;
@@ -44,7 +44,7 @@ impl Threshold {
 pub struct UnitId(pub u32);
 
 pub(crate) struct Tiering<'h> {
-    compiler: Option<Box<dyn Compiler>>,
+    pub(super) compiler: Option<Box<dyn Compiler>>,
     threshold: u32,
     /// The steps that the next sample stands for, and the state that varies it.
     sample_steps: u32,
@@ -68,12 +68,12 @@ struct Unit {
 #[derive(Default)]
 pub(crate) struct Heat {
     steps: u32,
-    is_compiled: bool,
+    pub(super) is_compiled: bool,
     /// The compiler has declined it.
-    is_refused: bool,
+    pub(super) is_refused: bool,
     /// Each doubles the patience with the next version, so recompiling cannot go on for long.
     discards: u32,
-    loops: BTreeMap<usize, *const u8>,
+    pub(super) loops: BTreeMap<usize, *const u8>,
 }
 
 impl Default for Tiering<'_> {
@@ -103,7 +103,7 @@ impl Vm {
     }
 }
 
-impl<'h> Tiering<'h> {
+impl Tiering<'_> {
     pub(crate) fn compilations(&self) -> u32 {
         self.units.len() as u32
     }
@@ -128,11 +128,6 @@ impl<'h> Tiering<'h> {
         let heat = routine.heat.borrow();
         let is_hot = heat.is_compiled || heat.steps >= self.threshold && !heat.is_refused;
         routine.start.set(if is_hot { std::ptr::null() } else { routine.ready().ip_at(0) });
-    }
-
-    pub(crate) fn trace(&mut self, tracer: &mut Tracer<'_, 'h>) {
-        // SAFETY: each is the link of a compiled frame that is waiting for this call to return.
-        self.links.iter().for_each(|&link| unsafe { Link::trace_chain(link, tracer) });
     }
 }
 
@@ -186,79 +181,14 @@ impl Machine {
     }
 
     #[inline]
-    fn may_run_compiled(&self) -> bool {
+    pub(super) fn may_run_compiled(&self) -> bool {
         self.stack.frames.len() < DEEPEST_BESIDE_COMPILED && self.tiering.has_stack()
-    }
-
-    /// Calls a hot function's compiled code, with `Ctx::arguments`, if it can.
-    pub(crate) fn enter_compiled(
-        &mut self,
-        routine: &Routine,
-        closure: &mut Value,
-    ) -> Result<Option<Event>, Interrupt> {
-        if !self.may_run_compiled() {
-            return Ok(None);
-        }
-        if !routine.heat.borrow().is_compiled {
-            let fits = usize::from(routine.params) < MOST_ARGUMENTS;
-            let address = if fits {
-                self.compile(routine, None, std::slice::from_mut(closure))?
-            } else {
-                None
-            };
-            let mut heat = routine.heat.borrow_mut();
-            (heat.is_compiled, heat.is_refused) = (address.is_some(), address.is_none());
-            drop(heat);
-            self.tiering.admit_interpreter(routine);
-            let Some(address) = address else { return Ok(None) };
-            routine.entry.set(address);
-        }
-        self.count_crossing();
-        let mut registers = [0; REGISTER_ARGUMENTS];
-        let places = registers.iter_mut().chain(&mut self.tiering.extra_arguments);
-        self.arguments
-            .iter()
-            .chain([&*closure])
-            .zip(places)
-            .for_each(|(value, place)| *place = value.bits());
-        // SAFETY: this is the function's own code, and `settle` checked the arguments.
-        Ok(Some(event_after(unsafe {
-            self.run_compiled(routine.entry.get(), std::ptr::from_ref(routine).cast(), registers)
-        })))
-    }
-
-    /// Carries on in compiled code from the jump at `pc` to `head`, if the loop is hot. That code
-    /// takes over the frame.
-    pub(crate) fn enter_compiled_loop(
-        &mut self,
-        routine: &Routine,
-        pc: usize,
-        head: usize,
-    ) -> Result<Option<Event>, Interrupt> {
-        self.credit_heat(routine.id);
-        if !self.may_run_compiled() || self.is_sample_due() {
-            return Ok(None);
-        }
-        let mut address = routine.heat.borrow().loops.get(&head).copied();
-        if self.pick_loop(routine, pc, head) && address.is_none() {
-            address = self.compile(routine, Some(head), &mut [])?;
-            let mut heat = routine.heat.borrow_mut();
-            heat.is_refused = address.is_none();
-            heat.loops.extend(address.map(|address| (head, address)));
-        }
-        set_trap(routine, pc, address.is_some());
-        let Some(address) = address else { return Ok(None) };
-        self.count_crossing();
-        let base = self.stack.frames.pop().expect("the loop has a frame").base as usize;
-        let slots = self.stack.slots[base..].as_ptr();
-        // SAFETY: this is the loop's own code, and it reads the slots before anything can move them.
-        Ok(Some(event_after(unsafe { self.run_compiled(address, slots.cast(), [0; _]) })))
     }
 
     /// Whether the loop at `head` is the one to compile. As a function heats up, the first
     /// chance goes to its start, then to its outermost loop, and then to each loop further in,
     /// so that code is seldom compiled twice.
-    fn pick_loop(&self, routine: &Routine, pc: usize, head: usize) -> bool {
+    pub(super) fn pick_loop(&self, routine: &Routine, pc: usize, head: usize) -> bool {
         let (heat, threshold) = (routine.heat.borrow(), self.tiering.threshold);
         let Some(excess) = heat.steps.checked_sub(threshold).filter(|_| !heat.is_refused) else {
             return false;
@@ -282,36 +212,26 @@ impl Machine {
 
     /// Going into compiled code costs about as much as a few steps, so it brings the next sample
     /// nearer, and the caller gets hot sooner.
-    fn count_crossing(&mut self) {
+    pub(super) fn count_crossing(&mut self) {
         self.checkpoint = self.checkpoint.saturating_sub(STEPS_PER_CROSSING);
     }
 
-    fn compile(
+    pub(super) fn note_compilation(
         &mut self,
         routine: &Routine,
         loop_head: Option<usize>,
-        held: &mut [Value],
-    ) -> Result<Option<*const u8>, Interrupt> {
-        // This makes every constant old, so that code may hold its address.
-        if self.heap.has_young_objects() {
-            // SAFETY: the frame is past its call or its jump, and holds nothing else but `held`.
-            unsafe { self.collect(held)? };
-        }
-        let unit = UnitId(self.tiering.compilations());
-        let Some(mut compiler) = self.tiering.compiler.take() else { return Ok(None) };
-        let compiled = compiler.compile(&mut Profile::new(self, unit), routine.id, loop_head);
-        self.tiering.compiler = Some(compiler);
-
+        compiled: Option<Compiled>,
+    ) -> Option<*const u8> {
         let mut heat = routine.heat.borrow_mut();
         heat.steps = self.tiering.threshold;
-        Ok(compiled.map(|compiled| {
+        compiled.map(|compiled| {
             // Exits should cost about as much as compiling again would, before that is done.
             let patience =
                 (u64::from(compiled.size) * u64::from(self.tiering.threshold) / 8192).max(1);
             let patience = Some(patience << heat.discards.min(32));
             self.tiering.units.push(Unit { function: routine.id, loop_head, patience });
             compiled.address
-        }))
+        })
     }
 
     /// Counts an exit that was not caused by a callee, and gives up the code if it has had too many.
@@ -363,16 +283,8 @@ impl Machine {
 }
 
 /// Makes the backward jump at `pc` stop the interpreter every time, or no longer.
-fn set_trap(routine: &Routine, pc: usize, is_set: bool) {
+pub(super) fn set_trap(routine: &Routine, pc: usize, is_set: bool) {
     let (prepared, head) = (routine.ready(), routine.function.jump_targets(pc)[0]);
     let [jump, test] = [pc, head as usize].map(|at| &prepared.code[prepared.starts[at] as usize]);
     jump.set(jump.get().with(if is_set { Code::LoopNative } else { loop_code(test.get()) }));
-}
-
-fn event_after(result: u64) -> Event {
-    if result == bits::INTERRUPTED {
-        Event::Interrupted
-    } else {
-        Event::Deliver(Value::from_bits(result))
-    }
 }

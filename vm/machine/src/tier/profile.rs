@@ -1,7 +1,9 @@
 //! What a compiler may ask the machine. Values cross as their bits.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
+use ahash::AHashMap;
 use railyard_bytecode::{
     ClassId, Constant, FuncId, Function, GlobalId, Liveness, Reg, StringId, Type,
 };
@@ -14,6 +16,8 @@ use crate::{Intrinsic, context};
 pub struct Profile<'m> {
     machine: &'m mut Machine,
     unit: UnitId,
+    /// The objects whose bits it has given out. No others are believed.
+    objects: RefCell<AHashMap<u64, Value>>,
 }
 
 /// Fields of the machine that compiled code reads and writes. They never move.
@@ -80,7 +84,23 @@ impl<'m> Profile<'m> {
     pub const ENTRY_OFFSET: usize = std::mem::offset_of!(Routine, entry);
 
     pub(super) fn new(machine: &'m mut Machine, unit: UnitId) -> Self {
-        Self { machine, unit }
+        Self { machine, unit, objects: RefCell::default() }
+    }
+
+    fn bits_of(&self, value: Value) -> u64 {
+        if value.is_object() {
+            self.objects.borrow_mut().insert(value.bits(), value);
+        }
+        value.bits()
+    }
+
+    fn value_of(&self, bits: u64) -> Value {
+        match Value::from_bits(bits) {
+            value if value.is_object() => {
+                self.objects.borrow().get(&bits).copied().unwrap_or(Value::ABSENT)
+            }
+            value => value,
+        }
     }
 
     /// What is being compiled.
@@ -161,7 +181,7 @@ impl<'m> Profile<'m> {
 
     /// Nothing if memory has run out.
     pub fn constant(&mut self, constant: Constant) -> Option<u64> {
-        self.machine.constant(constant).ok().map(Value::bits)
+        self.machine.constant(constant).ok().map(|value| self.bits_of(value))
     }
 
     /// The address of a table with the text of each ASCII character, which never moves.
@@ -178,12 +198,8 @@ impl<'m> Profile<'m> {
     }
 
     /// Whether `bits` can be a dictionary's key. If so, its hash has now been computed.
-    ///
-    /// # Safety
-    ///
-    /// As for `shape_of`.
-    pub unsafe fn prepare_key(&self, bits: u64) -> bool {
-        self.machine.hash_key(Value::from_bits(bits)).is_some()
+    pub fn prepare_key(&self, bits: u64) -> bool {
+        self.machine.hash_key(self.value_of(bits)).is_some()
     }
 
     pub fn global_address(&self, global: GlobalId) -> usize {
@@ -193,26 +209,18 @@ impl<'m> Profile<'m> {
     /// What the global holds now, if anything, and whether it always will.
     pub fn global(&self, global: GlobalId) -> Option<(u64, bool)> {
         let global = &self.machine.image.globals[global.index()];
-        Some((global.value.get().bits(), global.constant))
+        Some((self.bits_of(global.value.get()), global.constant))
             .filter(|_| !global.value.get().is_absent())
     }
 
     /// The present shape of a value. Only an instance's can change.
-    ///
-    /// # Safety
-    ///
-    /// This profile gave `bits`, or they are not an object's.
-    pub unsafe fn shape_of(&self, bits: u64) -> ShapeId {
-        Value::from_bits(bits).shape()
+    pub fn shape_of(&self, bits: u64) -> ShapeId {
+        self.value_of(bits).shape()
     }
 
     /// A capture of a closure, which never changes.
-    ///
-    /// # Safety
-    ///
-    /// As for `shape_of`.
-    pub unsafe fn capture_of(&self, bits: u64, slot: usize) -> Option<u64> {
-        Some(Value::from_bits(bits).object_of(Kind::Function)?.slots().get(slot)?.get().bits())
+    pub fn capture_of(&self, bits: u64, slot: usize) -> Option<u64> {
+        Some(self.bits_of(self.value_of(bits).object_of(Kind::Function)?.slots().get(slot)?.get()))
     }
 
     pub fn shape(&self, shape: ShapeId) -> Shape {
