@@ -9,6 +9,7 @@ mod fmt;
 mod inspect;
 mod new;
 mod run;
+mod signals;
 mod test;
 mod watch;
 
@@ -63,13 +64,14 @@ enum Command {
 
 pub fn main() -> ExitCode {
     let Cli { command, message_format } = parse();
+    let interruptible = || signals::exit_on_signal(message_format);
     let outcome = match command {
         Command::Run(run) => run.run(message_format),
-        Command::Check(check) => check.run(message_format),
-        Command::Build(build) => build.run(),
-        Command::Test(test) => test.run(message_format),
+        Command::Check(check) => interruptible().and_then(|()| check.run(message_format)),
+        Command::Build(build) => interruptible().and_then(|()| build.run()),
+        Command::Test(test) => interruptible().and_then(|()| test.run(message_format)),
         Command::DryRun(dry_run) => dry_run.run(),
-        Command::Bench(bench) => bench.run(),
+        Command::Bench(bench) => interruptible().and_then(|()| bench.run()),
         Command::Fmt(fmt) => fmt.run(),
         Command::Lsp { includes, .. } => includes.compiler().serve_editor(),
         Command::New(new) => new.run(),

@@ -23,6 +23,9 @@ use crate::languages::{LANGUAGES, Language};
 use crate::program::Attachment;
 use crate::{Error, ErrorKind, Files, Problem, Program};
 
+/// A whole `.rbc` is read into memory, and must stay well within what a disk will give.
+const MAX_ATTACHED_MIB: usize = 512;
+
 /// Checks and compiles scripts that it reads through [`Files`].
 #[derive(Clone)]
 pub struct Compiler<'files> {
@@ -170,9 +173,16 @@ impl<'files> Compiler<'files> {
                 Error::input(format!("a bug in Railyard made bytecode that is not valid: {cause}"))
             })?);
         }
-        let mut attach = |path: &PathBuf| match self.files.read(path) {
-            Ok(bytes) => Ok(Attachment { name: name_of(path), bytes }),
-            Err(cause) => Err(Error::unreadable(path, &cause)),
+        let mut room = MAX_ATTACHED_MIB << 20;
+        let mut attach = |path: &PathBuf| {
+            let bytes = self.files.read(path).map_err(|cause| Error::unreadable(path, &cause))?;
+            room = usize::checked_sub(room, bytes.len()).ok_or_else(|| {
+                let path = path.display();
+                Error::input(format!(
+                    "with '{path}', the assets pass their limit of {MAX_ATTACHED_MIB} MiB"
+                ))
+            })?;
+            Ok::<_, Error>(Attachment { name: name_of(path), bytes })
         };
         let layout = project.layout.as_ref().map(&mut attach).transpose()?;
         let assets = project.assets.iter().map(attach).collect::<Result<_, _>>()?;
@@ -190,6 +200,7 @@ impl<'files> Compiler<'files> {
             include_folders: folders.to_owned(),
             foreign_extensions: others.flat_map(Language::extensions).copied().collect(),
             log_statements: self.log_statements,
+            keeps_unreached: self.passes == Passes::Off,
             ..Session::new(self.files, goal)
         }
     }

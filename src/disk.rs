@@ -1,10 +1,12 @@
 //! The real file system.
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::{fs, path};
 
 use crate::{Error, Files};
+
+const MAX_FILE_BYTES: u64 = 1 << 30;
 
 /// Gives the compiler the files on disk.
 #[derive(Clone, Copy, Debug)]
@@ -12,7 +14,13 @@ pub struct Disk;
 
 impl Files for Disk {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        fs::read(path)
+        let too_large = || io::Error::other("it is larger than the limit of 1 GiB");
+        let file = fs::File::open(path)?;
+        let length = Some(file.metadata()?.len()).filter(|&length| length <= MAX_FILE_BYTES);
+        let mut bytes = Vec::with_capacity(length.ok_or_else(too_large)? as usize);
+        // A device or a pipe has no length, and may never end.
+        let read = file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+        if read as u64 > MAX_FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<String>> {

@@ -16,4 +16,4 @@ pub use coverage::Coverage;
 pub use junit::junit_xml;
 pub use reference::{Reference, Section, conformance_report};
 pub use rewrite::rewritten;
-pub use runner::{Mode, Outcome, Runner};
+pub use runner::{Mode, Outcome, Runner, stop_running_cases};

@@ -1,9 +1,11 @@
 //! Runs a case through the `railyard` command.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use std::{fmt, fs, sync::mpsc, thread};
 
@@ -52,6 +54,18 @@ pub struct Outcome<'case> {
 
 /// A runaway script meets a closed pipe after this much, so it cannot fill our memory.
 const MAX_CAPTURED_BYTES: u64 = 64 << 20;
+
+fn running() -> MutexGuard<'static, BTreeMap<u32, Child>> {
+    static RUNNING: Mutex<BTreeMap<u32, Child>> = Mutex::new(BTreeMap::new());
+    RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// For a process that is about to exit: ends the cases under way, and lets no more start.
+pub fn stop_running_cases() {
+    let mut running = running();
+    running.values_mut().for_each(|child| _ = child.kill().and_then(|()| child.wait()));
+    std::mem::forget(running);
+}
 
 impl Runner {
     pub fn run<'case>(&self, case: &'case Case, mode: Mode) -> Outcome<'case> {
@@ -118,8 +132,13 @@ impl Runner {
     }
 
     fn finish(&self, command: &mut Command) -> io::Result<Observed> {
-        let mut child = command.spawn()?;
-        let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
+        let (id, stdout, stderr) = {
+            let mut running = running();
+            let mut child = command.spawn()?;
+            let started = (child.id(), child.stdout.take(), child.stderr.take());
+            running.insert(child.id(), child);
+            started
+        };
         thread::scope(|scope| {
             let (done, finished) = mpsc::channel();
             let stderr = scope.spawn(|| capture(stderr));
@@ -127,13 +146,16 @@ impl Runner {
                 let stdout = capture(stdout);
                 done.send((stdout, stderr.join().expect("reading a pipe does not panic")))
             });
-            let Ok((stdout, stderr)) = finished.recv_timeout(self.time_limit) else {
-                child.kill()?;
-                child.wait()?;
+            let captured = finished.recv_timeout(self.time_limit);
+            let mut child = running().remove(&id).expect("only its starter removes it");
+            if captured.is_err() {
+                let _ = child.kill();
+            }
+            let status = child.wait()?.code();
+            let Ok((stdout, stderr)) = captured else {
                 let message = format!("still running at the time limit of {:?}", self.time_limit);
                 return Err(io::Error::new(io::ErrorKind::TimedOut, message));
             };
-            let status = child.wait()?.code();
             Ok(Observed {
                 status,
                 stdout: stdout?,

@@ -2,14 +2,12 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::{OnceLock, mpsc};
-use std::time::Duration;
-use std::{process, thread};
 
-use railyard::{Error, ErrorKind, Host, Machine, MessageFormat, Problem, Program, RunOptions};
+use railyard::{Error, Host, Machine, MessageFormat, Program, RunOptions};
 use railyard_conformance::Coverage;
 
 use super::console::Output;
+use super::signals::{LAST_WORD, exit_on_signal};
 use super::{Includes, report};
 
 /// Run a script, a bundle or a .rbc file
@@ -31,17 +29,11 @@ pub struct Run {
     debug_log: bool,
 }
 
-/// How long an interrupted run waits for a reader that has stopped reading.
-const PATIENCE: Duration = Duration::from_millis(500);
-
-/// Set once there is a machine.
-static LAST_WORD: OnceLock<Box<Teller>> = OnceLock::new();
-type Teller = dyn Fn(&Problem) + Send + Sync;
-
 impl Run {
     pub fn run(mut self, format: MessageFormat) -> Result<(), Error> {
         self.options.validate()?;
-        if self.debug_log && Program::is_rbc(&self.path) {
+        let is_rbc = Program::is_rbc(&self.path);
+        if self.debug_log && is_rbc {
             return Err(Error::usage(
                 "--debug-log is compiled into the scripts, so it needs their sources",
             ));
@@ -66,7 +58,7 @@ impl Run {
         let mut machine = Machine::new(program, self.options, host)?;
         let _ = LAST_WORD.set(Box::new(machine.last_word()));
         let outcome = machine.run();
-        let written = self.lcov.map_or(Ok(()), |path| write_coverage(&mut machine, &path));
+        let written = self.lcov.map_or(Ok(()), |path| write_coverage(&mut machine, &path, is_rbc));
         let written = written.and(if is_profiled {
             show_profile(&mut machine, self.flame_graph.as_deref())
         } else {
@@ -87,31 +79,16 @@ fn show_profile(machine: &mut Machine, flame_graph: Option<&Path>) -> Result<(),
 }
 
 /// Paths are made canonical, so that the figures of runs from different folders add up.
-fn write_coverage(machine: &mut Machine, output: &Path) -> Result<(), Error> {
+fn write_coverage(machine: &mut Machine, output: &Path, is_rbc: bool) -> Result<(), Error> {
     let mut coverage = Coverage::default();
     for lines in machine.line_counts().chunk_by(|a, b| a.0 == b.0) {
-        let path = lines[0].0.canonicalize().unwrap_or_else(|_| lines[0].0.clone());
+        let path = match lines[0].0.canonicalize() {
+            Ok(path) => path,
+            Err(_) if is_rbc => lines[0].0.clone(),
+            // It is one of Railyard's own.
+            Err(_) => continue,
+        };
         lines.iter().for_each(|&(_, line, hits)| coverage.add(path.clone(), line, hits));
     }
     railyard::write_atomically(output, coverage.to_lcov().as_bytes())
-}
-
-/// Compiled code never looks up from its work, so the thread that hears a signal ends the run.
-fn exit_on_signal(format: MessageFormat) -> Result<(), Error> {
-    let interrupt = move || {
-        let (done, finished) = mpsc::channel();
-        thread::spawn(move || {
-            let flushed = Output.flush();
-            let problem = Problem::error("the run was interrupted");
-            match LAST_WORD.get() {
-                Some(tell) => tell(&problem),
-                None => report(&[problem], format),
-            }
-            done.send(flushed)
-        });
-        let _ = finished.recv_timeout(PATIENCE);
-        process::exit(ErrorKind::Failed as i32)
-    };
-    ctrlc::set_handler(interrupt)
-        .map_err(|cause| Error::failed(format!("cannot listen for Ctrl-C: {cause}")))
 }

@@ -10,7 +10,7 @@ use super::project::{Project, bundle_root, enclosing_bundle, folder_of};
 use super::scripts::language_of;
 use super::{Compiler, link, on_deep_stack};
 use crate::languages::LANGUAGES;
-use crate::{Error, Problem};
+use crate::{Error, Problem, Program};
 
 struct Checker<'a, 'files> {
     compiler: &'a Compiler<'files>,
@@ -27,6 +27,9 @@ pub(super) fn check(compiler: &Compiler, goal: Goal, paths: &[impl AsRef<Path>])
 
 impl Checker<'_, '_> {
     fn path(&mut self, path: &Path) {
+        if Program::is_rbc(path) {
+            return drop(self.noting(self.compiler.load(path)));
+        }
         let files = self.compiler.files;
         let scripts = self.noting(self.compiler.scripts(path)).unwrap_or_default();
         let mut by_bundle = IndexMap::<_, Vec<_>>::new();

@@ -10,7 +10,7 @@ use toml::Spanned;
 
 use super::project::Project;
 use super::scripts::{files_below, scripts_at};
-use crate::{Error, Files, languages};
+use crate::{Error, Files, Program, languages};
 
 pub const MANIFEST: &str = "railyard.toml";
 
@@ -52,14 +52,15 @@ impl Reader<'_, '_> {
         if manifest.entry.is_none() && manifest.sources.is_empty() {
             self.refuse::<()>(0..0, "the bundle needs an entry, as in: entry = \"main.relay\"");
         }
+        let root = self.root;
         Project {
-            root: self.root.to_owned(),
+            root: root.to_owned(),
             entry: manifest.entry.as_ref().and_then(|written| self.entry(written)),
             sources: self.expand(&manifest.sources, scripts_at),
             exports: self.expand(&manifest.exports, scripts_at),
             include_folders: manifest.include.iter().filter_map(|dir| self.folder(dir)).collect(),
             layout: manifest.layout.as_ref().and_then(|written| self.file(written)),
-            assets: self.expand(&manifest.assets, assets_at),
+            assets: self.expand(&manifest.assets, |files, path| assets_at(files, root, path)),
         }
     }
 
@@ -88,7 +89,7 @@ impl Reader<'_, '_> {
     fn expand(
         &mut self,
         list: &[Spanned<String>],
-        files_at: fn(&dyn Files, &Path) -> Result<Vec<PathBuf>, Error>,
+        files_at: impl Fn(&dyn Files, &Path) -> Result<Vec<PathBuf>, Error>,
     ) -> Vec<PathBuf> {
         let expand = |written: &Spanned<String>| {
             let path = self.existing(written)?;
@@ -124,12 +125,22 @@ impl Reader<'_, '_> {
     }
 }
 
-/// An earlier build is no asset: it would make each build differ from the last.
-fn assets_at(files: &dyn Files, path: &Path) -> Result<Vec<PathBuf>, Error> {
-    if !files.is_folder(path) {
-        return Ok(vec![path.to_owned()]);
+/// Scripts can read assets, so a stranger's bundle must not make one of the user's own files.
+fn assets_at(files: &dyn Files, root: &Path, path: &Path) -> Result<Vec<PathBuf>, Error> {
+    let real = |path: &Path| files.canonical(path).map_err(|why| Error::unreadable(path, &why));
+    let root = real(root)?;
+    let inside = |path: PathBuf| match real(&path)?.starts_with(&root) {
+        true => Ok(path),
+        false => Err(Error::input(format!("the asset '{}' is outside the bundle", path.display()))),
+    };
+    let path = inside(path.to_owned())?;
+    if !files.is_folder(&path) {
+        return Ok(vec![path]);
     }
-    let mut assets = files_below(files, path)?;
-    assets.retain(|asset| !crate::Program::is_rbc(asset));
-    Ok(assets)
+    // An earlier build is no asset: it would make each build differ from the last.
+    files_below(files, &path)?
+        .into_iter()
+        .filter(|file| !Program::is_rbc(file))
+        .map(inside)
+        .collect()
 }

@@ -111,7 +111,9 @@ fn a_manifests_faults_have_lines_and_suggestions() {
     yard.railyard("run . --message-format short")
         .fails(3, "railyard.toml:1:9: error: there is no file or folder named 'mian.rl'; did you mean 'main.rl'?")
         .fails(3, "railyard.toml:2:12: error: 'main.rl' is not a folder");
+    yard.write("../secret", "");
     for (line, cause) in [
+        ("assets = ['..']", "outside the bundle"),
         ("layout = ''", "is empty"),
         ("layout = '.'", "is a folder"),
         ("layout = “a”", "curly quote"),

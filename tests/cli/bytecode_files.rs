@@ -12,6 +12,7 @@ fn built() -> (Yard, Vec<u8>) {
 
 fn is_refused(yard: &Yard, bytes: &[u8], cause: &str) {
     yard.write("bad.rbc", bytes);
+    yard.railyard("check bad.rbc").fails(3, cause);
     for tier in TIERS {
         let ran = yard.railyard(&format!("run bad.rbc {tier}")).fails(3, cause);
         assert!(ran.stderr.starts_with("error: cannot load 'bad.rbc'") && ran.stdout.is_empty());

@@ -68,6 +68,12 @@ impl Yard {
     }
 }
 
+#[cfg(target_os = "linux")]
+fn signal(name: &str, child: &std::process::Child) {
+    let kill = format!("kill {name} {}", child.id());
+    assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+}
+
 impl From<std::process::Output> for Ran {
     fn from(output: std::process::Output) -> Self {
         let text = |bytes| String::from_utf8(bytes).unwrap();

@@ -117,7 +117,7 @@ fn a_signal_flushes_the_output_of_a_busy_script() {
         while processor_ticks() < busy_enough {
             std::thread::sleep(std::time::Duration::from_millis(10));
         }
-        assert!(std::process::Command::new("kill").args([signal, &id]).status().unwrap().success());
+        crate::signal(signal, &child);
         assert_eq!(
             Ran::from(child.wait_with_output().unwrap()).fails(1, "interrupted").stdout,
             "\nlast\n"

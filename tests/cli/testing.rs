@@ -62,6 +62,35 @@ fn coverage_tells_lines_that_ran_from_lines_that_did_not() {
 }
 
 #[test]
+fn coverage_has_a_method_that_nothing_calls_and_no_built_in_file() {
+    let script = "class A isclass GameObject {\n int Idle(int n) { return n + 1; }\n thread void main() { Sleep(1); } };";
+    let yard = Yard::with(&[("a.gs", script)]);
+    yard.railyard("run a.gs --lcov out.info").succeeds();
+    let lcov = yard.text("out.info");
+    assert!(lcov.contains("DA:2,0\nDA:3,1\n") && lcov.matches("SF:").count() == 1, "{lcov}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_interrupted_test_takes_its_cases_with_it() {
+    let yard = Yard::with(&[("spin.rl", "while true { } // expect: never")]);
+    let child = yard.command("test .").spawn().unwrap();
+    let folder = yard.path("").canonicalize().unwrap();
+    let running = || {
+        let processes = std::fs::read_dir("/proc").unwrap().flatten();
+        processes
+            .filter(|it| it.path().join("cwd").read_link().is_ok_and(|cwd| cwd == folder))
+            .count()
+    };
+    while running() < 2 {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    crate::signal("-TERM", &child);
+    Ran::from(child.wait_with_output().unwrap()).fails(1, "interrupted");
+    assert_eq!(running(), 0);
+}
+
+#[test]
 fn the_report_fails_on_a_section_without_a_case() {
     let yard = Yard::with(&CASES);
     yard.write("ref.md", "## Signs\n[a](t/good.rl), [b](t/stale.rl)\n## All\n[c](t)\n## Bare\n");

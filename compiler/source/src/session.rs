@@ -26,6 +26,8 @@ pub struct Session<'files> {
     pub offered: Vec<PathBuf>,
     /// Whether to compile in a debug log of each statement, in a language that has one.
     pub log_statements: bool,
+    /// Whether to compile the scripts' code even where nothing can reach it, as coverage needs.
+    pub keeps_unreached: bool,
 }
 
 /// How far a front end goes.
@@ -51,6 +53,7 @@ impl<'files> Session<'files> {
             foreign_uses: Vec::new(),
             offered: Vec::new(),
             log_statements: false,
+            keeps_unreached: false,
         }
     }
 

@@ -20,7 +20,7 @@ use self::intrinsics::Intrinsic;
 use self::reach::Reach;
 use crate::check::{Model, Origin};
 use crate::load::FileId;
-use crate::typed::{Base, ClassId, FieldId, MethodId, Type};
+use crate::typed::{Base, ClassId, FieldId, MethodId, Type, Use};
 
 const FAULT_LABELS: [(FaultKind, &str); 4] = [
     (FaultKind::NullReference, "ER_NullReference"),
@@ -36,6 +36,8 @@ pub(crate) fn lower(
 ) -> Option<Module> {
     let mut reach = Reach::default();
     let offers = foreign::offers(model, offered, &mut reach);
+    let kept = if model.session.keeps_unreached { users_methods(model) } else { Vec::new() };
+    reach.extend(model, kept.iter().copied().map(Use::Direct));
     let entry = Entry::plan(model, entry, &mut reach)?;
     let (module, classes, fields, slots, functions, pending) = Default::default();
     let mut lowering = Lowering {
@@ -51,10 +53,16 @@ pub(crate) fn lower(
     };
     lowering.write_entry(&entry);
     offers.iter().for_each(|offer| lowering.write_offer(offer));
+    kept.into_iter().for_each(|method| _ = lowering.function(Function::Method(method)));
     while let Some((function, id)) = lowering.pending.pop() {
         lowering.write(function, id);
     }
     Some(lowering.finish())
+}
+
+fn users_methods(model: &mut Model) -> Vec<MethodId> {
+    let all = (0..model.methods.len() as u32).map(MethodId);
+    all.filter(|&id| model.is_users(model[id].origin) && model.body(id).is_some()).collect()
 }
 
 struct Lowering<'l, 'a, 'session, 'files> {
