@@ -18,6 +18,7 @@
 //! | `@fresh` | starts anew the count of depth and size, beyond which only leaves are chosen |
 //!
 //! An alternative is passed over if a name that it needs is missing, or it would run too long.
+//! The depth of an expression counts from the nearest rule that is named for statements.
 
 use std::collections::HashMap;
 
@@ -137,7 +138,7 @@ impl<'a> Writer<'a> {
     fn expand(&mut self, rule: &str, outer: Depth) {
         let mut depth = match rule {
             "statement" => Depth { statements: outer.statements + 1, expressions: 0 },
-            "statements" => Depth { expressions: 0, ..outer },
+            _ if rule.contains("statement") => Depth { expressions: 0, ..outer },
             _ => Depth { expressions: outer.expressions + 1, ..outer },
         };
         let may_branch = self.expansions < MOST_EXPANSIONS

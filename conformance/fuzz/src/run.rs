@@ -47,6 +47,7 @@ impl Setup {
             Tier::EagerJit => Jit::Eager,
             Tier::WarmJit => Jit::Auto,
         };
+        options.jit_threshold = Some(20);
         options.stress_collector = self.stress_collector;
         options.max_steps = self.max_steps;
         options.max_memory = self.max_memory;

@@ -25,7 +25,8 @@ struct Node {
 enum Step {
     Set(usize, i32),
     Copy(usize, usize),
-    Compute(usize, Arith, usize, usize),
+    /// `a = (b op c) op d`, so that a value is made between two faults.
+    Compute(Arith, [usize; 4]),
     Yield(usize),
 }
 
@@ -46,13 +47,13 @@ fn draw(rng: &mut Rng) -> Vec<Node> {
     let count = rng.usize(2..14);
     let mut node = |_| {
         let step = |rng: &mut Rng| {
-            let [a, b, c] = [(); 3].map(|()| rng.usize(..VARIABLES));
+            let [a, b, c, d] = [(); 4].map(|()| rng.usize(..VARIABLES));
             match rng.u8(..8) {
                 0 | 1 => Step::Set(a, rng.i32(0..9)),
                 2 | 3 => Step::Copy(a, b),
                 4 => Step::Yield(a),
-                5 => Step::Compute(a, Arith::Div, b, c),
-                _ => Step::Compute(a, Arith::Sub, b, c),
+                5 => Step::Compute(Arith::Div, [a, b, c, d]),
+                _ => Step::Compute(Arith::Sub, [a, b, c, d]),
             }
         };
         Node {
@@ -85,14 +86,16 @@ fn walk(graph: &[Node]) -> Vec<i32> {
                 Step::Set(to, value) => held[to] = value,
                 Step::Copy(to, from) => held[to] = held[from],
                 Step::Yield(from) => seen.push(held[from]),
-                Step::Compute(to, op, a, b) => match (op.on_ints(held[a], held[b]), node.handler) {
-                    (Some(value), _) => held[to] = value,
-                    (None, None) => break 'nodes,
-                    (None, Some(handler)) => {
-                        at = handler;
-                        continue 'nodes;
+                Step::Compute(op, [to, from @ ..]) => {
+                    match (compute(op, from.map(|at| held[at])), node.handler) {
+                        (Some(value), _) => held[to] = value,
+                        (None, None) => break 'nodes,
+                        (None, Some(handler)) => {
+                            at = handler;
+                            continue 'nodes;
+                        }
                     }
-                },
+                }
             }
         }
         let tested = held[node.tested];
@@ -108,6 +111,10 @@ fn walk(graph: &[Node]) -> Vec<i32> {
     }
     seen.truncate(MOST_YIELDS);
     seen
+}
+
+fn compute(op: Arith, [a, b, c]: [i32; 3]) -> Option<i32> {
+    op.on_ints(op.on_ints(a, b)?, c)
 }
 
 fn lower(graph: &[Node]) -> Module {
@@ -127,9 +134,10 @@ fn lower(graph: &[Node]) -> Module {
             let (to, value) = match step {
                 Step::Set(to, value) => (to, Value::int(value)),
                 Step::Copy(to, from) => (to, f.get(variables[from])),
-                Step::Compute(to, op, a, b) => {
-                    let args = [a, b].map(|from| f.get(variables[from]));
-                    (to, f.op(Op::Arith(Numeric::Int, op), &args))
+                Step::Compute(op, [to, from @ ..]) => {
+                    let [a, b, c] = from.map(|at| f.get(variables[at]));
+                    let first = f.op(Op::Arith(Numeric::Int, op), &[a, b]);
+                    (to, f.op(Op::Arith(Numeric::Int, op), &[first, c]))
                 }
                 Step::Yield(from) => {
                     let value = f.get(variables[from]);
