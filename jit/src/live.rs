@@ -104,7 +104,12 @@ fn find_used(graph: &Graph) -> Vec<bool> {
         };
         pending.extend(block.nodes.iter().filter(is_essential));
         match &block.end {
-            End::Jump(target, args) => jumps_to[target.0 as usize].push(args),
+            End::Jump(target, args) => {
+                // `all = [all]` in a loop must reach the memory limit, even if nothing reads it.
+                let is_new = |id: &&Id| matches!(graph[**id].action, Action::Allocate(..));
+                pending.extend(args.iter().filter(is_new));
+                jumps_to[target.0 as usize].push(args);
+            }
             End::Branch(value, ..) | End::Switch(value, _) | End::Return(value) => {
                 pending.push(*value)
             }
