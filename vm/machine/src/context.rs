@@ -6,6 +6,8 @@ use std::io::{self, Write};
 use std::rc::Rc;
 use std::time::Duration;
 
+use railyard_bytecode::FuncId;
+
 use crate::data::TextCursor;
 use crate::error::Pending;
 use crate::heap::Heap;
@@ -64,7 +66,8 @@ pub struct Ctx<'h> {
     pub(crate) sampler: Option<Box<crate::sampler::Sampler>>,
     pub(crate) heap: Heap<'h>,
     pub(crate) pending: Pending<'h>,
-    /// The arguments of a call that is being set up.
+    /// The function and the arguments of a call that is being set up.
+    pub(crate) entering: FuncId,
     pub(crate) arguments: Vec<Value<'h>>,
     pub(crate) shape_cache: ShapeCache,
     pub(crate) image: Image<'h>,
@@ -95,6 +98,7 @@ impl Vm {
             max_steps: options.max_steps,
             heap: Heap::new(options.max_memory, options.stress_collector),
             pending: Pending::Nothing,
+            entering: FuncId(0),
             arguments: Vec::new(),
             shape_cache: ShapeCache::default(),
             image: Image::default(),

@@ -175,7 +175,7 @@ impl Machine {
                         self.arguments.extend((0..count).map(move |$index| $arg));
                         self.arguments.resize(callee.params.into(), Value::ABSENT);
                         ip = ip.add($words);
-                        break 'run Event::Enter(callee.id, closure);
+                        break 'run self.about_to_enter(callee.id, closure);
                     }
                     *new_fp = closure;
                     let params = new_fp.add(FIRST_REGISTER.into());

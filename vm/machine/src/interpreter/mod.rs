@@ -32,7 +32,8 @@ use crate::{Ctx, Interrupt, Outcome};
 pub(crate) type Value = crate::Value<'static>;
 pub(crate) type Machine = Ctx<'static>;
 
-/// What the interpreter does next. "The frame" is the top one.
+/// What the interpreter does next. "The frame" is the top one. With one word of payload at most,
+/// an event travels in two registers.
 pub(crate) enum Event {
     /// Go on where the frame says.
     Continue,
@@ -44,8 +45,8 @@ pub(crate) enum Event {
     Request,
     /// The frame's instruction, or the call above the floor, gives this.
     Deliver(Value),
-    /// Call this function, with this closure and `Ctx::arguments`.
-    Enter(FuncId, Value),
+    /// Call `Ctx::entering`, with this closure and `Ctx::arguments`.
+    Enter(Value),
     /// The frame is new, and the step for it has reached the checkpoint.
     Entered,
     /// The frame has just counted a backward jump, and has reached the checkpoint or compiled code.
@@ -105,9 +106,7 @@ impl Machine {
                         value;
                     Event::Continue
                 }
-                Event::Enter(function, closure) => {
-                    self.enter(function, closure).unwrap_or(Event::Interrupted)
-                }
+                Event::Enter(closure) => self.enter(closure).unwrap_or(Event::Interrupted),
                 Event::Entered => self.after_entry(),
                 Event::BackEdge => self.at_back_edge().unwrap_or(Event::Interrupted),
                 Event::Interrupted => self.handle_interrupt(floor).map(|()| Event::Continue)?,
@@ -196,7 +195,7 @@ impl Machine {
         }
         match settled {
             Settled::Value(value) => Event::Deliver(value),
-            Settled::Enter(function, closure) => Event::Enter(function, closure),
+            Settled::Enter(function, closure) => self.about_to_enter(function, closure),
             Settled::Interrupted => Event::Interrupted,
         }
     }
@@ -211,8 +210,14 @@ impl Machine {
         if self.heap.wants_collection { unsafe { self.collect(&mut []) } } else { Ok(()) }
     }
 
-    fn enter(&mut self, function: FuncId, mut closure: Value) -> Result<Event, Interrupt> {
-        let routine = self.image.routines[function.index()].clone();
+    #[inline(always)]
+    pub(crate) fn about_to_enter(&mut self, function: FuncId, closure: Value) -> Event {
+        self.entering = function;
+        Event::Enter(closure)
+    }
+
+    fn enter(&mut self, mut closure: Value) -> Result<Event, Interrupt> {
+        let routine = self.image.routines[self.entering.index()].clone();
         let prepared = self.prepare(&routine)?;
         if let Err(interrupt) = self.check_depth() {
             end_generator(&routine, closure);

@@ -9,25 +9,38 @@ use std::collections::{BTreeMap, VecDeque};
 
 use super::timers::{Alarm, TimerId};
 
-const MOST_SPARE_QUEUES: usize = 64;
+const HINTS: usize = 256;
+/// A queue that has grown past this gives its memory back once it is empty.
+const MOST_ROOM_KEPT: usize = 256;
 
-#[derive(Default)]
 pub(super) struct Agenda {
-    by_time: BTreeMap<u64, Queue>,
-    spare: Vec<Queue>,
+    /// Indexes into `queues`, of those that are not empty.
+    by_time: BTreeMap<u64, usize>,
+    queues: Vec<Queue>,
+    empty: Vec<usize>,
+    /// By a hash of the time, the queue that it last led to. That saves searching the tree.
+    hints: [u32; HINTS],
 }
 
 #[derive(Default)]
 struct Queue {
+    /// Nothing while it is empty.
+    due: Option<u64>,
     /// A cancelled one has no alarm.
     timers: VecDeque<(TimerId, Option<Alarm>)>,
     cancelled: usize,
 }
 
+impl Default for Agenda {
+    fn default() -> Self {
+        Self { by_time: BTreeMap::new(), queues: Vec::new(), empty: Vec::new(), hints: [0; HINTS] }
+    }
+}
+
 impl Agenda {
     pub(super) fn add(&mut self, id: TimerId, alarm: Alarm) {
-        let queue =
-            self.by_time.entry(id.due).or_insert_with(|| self.spare.pop().unwrap_or_default());
+        let index = self.find(id.due).unwrap_or_else(|| self.open(id.due));
+        let queue = &mut self.queues[index];
         let timers = &mut queue.timers;
         if timers.capacity() == 0 {
             timers.reserve_exact(1);
@@ -41,14 +54,12 @@ impl Agenda {
     }
 
     pub(super) fn first(&self) -> Option<TimerId> {
-        Some(self.by_time.first_key_value()?.1.timers.front()?.0)
+        Some(self.queues[*self.by_time.first_key_value()?.1].timers.front()?.0)
     }
 
     pub(super) fn remove(&mut self, id: TimerId) -> Option<Alarm> {
-        let queue = match self.by_time.first_entry()? {
-            first if *first.key() == id.due => first.into_mut(),
-            _ => self.by_time.get_mut(&id.due)?,
-        };
+        let index = self.find(id.due)?;
+        let queue = &mut self.queues[index];
         let timers = &mut queue.timers;
         let at = if timers.front()?.0 == id {
             0
@@ -69,9 +80,69 @@ impl Agenda {
             queue.cancelled = 0;
         }
         if timers.is_empty() {
-            let is_wanted = self.spare.len() < MOST_SPARE_QUEUES && timers.capacity() <= 1024;
-            self.spare.extend(self.by_time.remove(&id.due).filter(|_| is_wanted));
+            if timers.capacity() > MOST_ROOM_KEPT || self.empty.len() > HINTS {
+                *timers = VecDeque::new();
+            }
+            queue.due = None;
+            self.by_time.remove(&id.due);
+            self.empty.push(index);
         }
         Some(alarm)
+    }
+
+    #[inline]
+    fn find(&mut self, due: u64) -> Option<usize> {
+        let hint = &mut self.hints
+            [(due.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - HINTS.ilog2())) as usize];
+        if self.queues.get(*hint as usize).is_none_or(|queue| queue.due != Some(due)) {
+            *hint = *self.by_time.get(&due)? as u32;
+        }
+        Some(*hint as usize)
+    }
+
+    fn open(&mut self, due: u64) -> usize {
+        let index = self.empty.pop().unwrap_or_else(|| {
+            self.queues.push(Queue::default());
+            self.queues.len() - 1
+        });
+        self.queues[index].due = Some(due);
+        self.by_time.insert(due, index);
+        index
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::RefCell;
+    use std::collections::BTreeMap;
+    use std::rc::Rc;
+
+    use crate::{Options, Rank, Vm};
+
+    #[test]
+    fn timers_go_off_as_a_sorted_map_of_them_would() {
+        let (mut vm, fired) = (Vm::new(Options::default()), Rc::new(RefCell::new(Vec::new())));
+        let mut expected = BTreeMap::new();
+        vm.enter(|ctx| {
+            let mut random = (1..).map(|n: u64| n.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 40);
+            let mut below = |bound: u64| random.next().unwrap() % bound;
+            let mut set = Vec::new();
+            for serial in 0..5000 {
+                let (due, rank) =
+                    (below(700), Rank { class: below(3) as u8, order: below(2) as u32 });
+                let fired = fired.clone();
+                let id = ctx.set_timer(due, rank, move |ctx| {
+                    fired.borrow_mut().push((ctx.now(), serial));
+                    Ok(())
+                });
+                expected.insert((due, rank, serial), (due, serial));
+                set.push((id, (due, rank, serial)));
+                let (id, key) = set[below(set.len() as u64) as usize];
+                assert_eq!(ctx.cancel_timer(id), expected.remove(&key).is_some());
+            }
+        });
+        vm.run(None).unwrap();
+        assert!(expected.len() > 1000);
+        assert_eq!(*fired.borrow(), expected.into_values().collect::<Vec<_>>());
     }
 }

@@ -12,7 +12,7 @@ use railyard_bytecode::{Op, Type};
 use super::{Exit, REGISTER_ARGUMENTS, bits};
 use crate::error::Pending;
 use crate::heap::Tracer;
-use crate::interpreter::{Event, Machine, Value};
+use crate::interpreter::{Machine, Value};
 use crate::native::NativeId;
 use crate::routine::Routine;
 use crate::{Interrupt, Outcome};
@@ -104,7 +104,8 @@ in_compiled_convention! {
             machine.arguments.clear();
             machine.arguments.extend((0..params).map(argument));
             let floor = machine.stack.frames.len();
-            word_of(machine.run_under(link, |it| it.run_above(floor, Event::Enter(routine.id, closure))))
+            let event = machine.about_to_enter(routine.id, closure);
+            word_of(machine.run_under(link, |it| it.run_above(floor, event)))
         }
 
         fn operate(link: *mut Link, op: &Op, wanted: &Type, args: *const Value, count: usize) -> u64 {
