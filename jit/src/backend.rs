@@ -66,7 +66,7 @@ impl Backend {
         if self.code_bytes > MOST_CODE_BYTES {
             return Err("there is no room for more code");
         }
-        let liveness = Liveness::of(graph);
+        let liveness = Liveness::of(graph).ok_or(crate::TOO_LARGE)?;
         for helper in lower::cold_helpers(graph, &liveness) {
             if self.wrapped.iter().all(|&(known, _)| known != helper) {
                 let convention = self.convention;

@@ -221,6 +221,12 @@ impl Graph {
         block
     }
 
+    /// An exit or a safepoint saves every live value, so with hundreds of both the code would grow
+    /// as their product. Past this, the interpreter is the better choice.
+    pub fn most_saved_values(&self) -> usize {
+        10_000 + 16 * self.nodes.len()
+    }
+
     pub fn constant(&self, id: Id) -> Option<u64> {
         match self[id].action {
             Action::Constant(bits) => Some(bits),

@@ -19,6 +19,8 @@ use railyard_vm::tier::{Compiled, Compiler, Exit, Profile};
 
 use backend::Backend;
 
+const TOO_LARGE: &str = "it is too large";
+
 /// A compiler for one machine. It costs nothing until something is hot.
 #[derive(Default)]
 pub struct Jit {

@@ -11,16 +11,17 @@ pub struct Liveness {
 }
 
 impl Liveness {
-    pub fn of(graph: &Graph) -> Self {
+    /// Nothing if the safepoints would have too many values to save.
+    pub fn of(graph: &Graph) -> Option<Self> {
         let mut this = Self { used: find_used(graph), roots: AHashMap::new() };
         if (0..)
             .map(Id)
             .zip(&graph.nodes)
             .any(|(id, node)| node.action.is_safepoint() && this.is_used(id))
         {
-            this.find_roots(graph);
+            this.find_roots(graph)?;
         }
-        this
+        Some(this)
     }
 
     pub fn is_used(&self, id: Id) -> bool {
@@ -43,7 +44,7 @@ impl Liveness {
     }
 
     /// Sets are sorted lists, since few references are live at once.
-    fn find_roots(&mut self, graph: &Graph) {
+    fn find_roots(&mut self, graph: &Graph) -> Option<()> {
         let is_root = |id: &Id| graph[*id].is_reference && graph[*id].action != Action::Virtual;
         let needs: Vec<Vec<Id>> =
             graph.exits.iter().map(|exit| exit.values().filter(is_root).collect()).collect();
@@ -58,6 +59,7 @@ impl Liveness {
         let mut live_in = vec![Vec::new(); graph.blocks.len()];
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
+            let mut allowance = graph.most_saved_values();
             for (index, block) in graph.blocks.iter().enumerate().rev() {
                 let mut live = Vec::new();
                 for next in block.end.successors() {
@@ -80,6 +82,7 @@ impl Liveness {
                         add(&mut live, &mut node.args.iter().copied());
                     }
                     if node.action.is_safepoint() {
+                        allowance = allowance.checked_sub(live.len())?;
                         self.roots.insert(id, live.clone());
                     }
                     add(&mut live, &mut node.args.iter().copied());
@@ -89,6 +92,7 @@ impl Liveness {
                 live_in[index] = live;
             }
         }
+        Some(())
     }
 }
 

@@ -78,3 +78,18 @@ fn a_loop_with_two_ways_in_is_compiled() {
     assert_eq!(count(&log, "compiled Count") + count(&log, "compiled A.Count"), 1, "{log:#?}");
     assert_eq!(count(&log, "to the interpreter"), 0, "{log:#?}");
 }
+
+#[test]
+fn code_that_would_grow_as_a_square_is_left_to_the_interpreter() {
+    let declared: String = (0..1000).map(|n| format!("var v{n} = {n}\n")).collect();
+    let changed: String = (0..1000).map(|n| format!("v{n} += 1\n")).collect();
+    let script = format!(
+        "func run() {{ {declared} let bump = () => {{ {changed} }}\n bump()\n return v999 }}\nprint(run(), run())"
+    );
+    let ran = Yard::with(&[("a.rl", &script)]).railyard("run a.rl --jit eager --jit-log");
+    assert!(
+        ran.stderr.contains("left run (a.rl:1) to the interpreter: it is too large"),
+        "{ran:#?}"
+    );
+    assert_eq!(ran.succeeds(), "1000 1000\n");
+}

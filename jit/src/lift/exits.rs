@@ -83,7 +83,7 @@ impl Lifter<'_, '_> {
             .collect();
         let mut snapshot = Snapshot { frames, objects: Vec::new(), reason, guards: Vec::new() };
         snapshot.objects = state.reachable_virtuals(snapshot.values());
-        self.copied_registers += snapshot.values().count() * 16;
+        self.saved_values += snapshot.values().count();
         self.graph.exits.push(snapshot);
         ExitId(self.graph.exits.len() as u32 - 1)
     }

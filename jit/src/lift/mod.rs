@@ -67,6 +67,7 @@ struct Lifter<'a, 'm> {
     lessons: &'a mut Lessons,
     /// Whether this walk has learnt something that makes its graph wrong.
     must_repeat: bool,
+    has_given_up: bool,
     graph: Graph,
     state: State,
     /// One for each frame that is being walked, outermost first.
@@ -75,6 +76,7 @@ struct Lifter<'a, 'm> {
     /// How many bytecode instructions have been inlined.
     inlined: usize,
     copied_registers: usize,
+    saved_values: usize,
 
     // Each of these holds wherever its block dominates.
     computed: AHashMap<(Action, Form, Args), SmallVec<[Id; 1]>>,
@@ -104,12 +106,14 @@ pub fn lift(
             profile,
             lessons: &mut lessons,
             must_repeat: false,
+            has_given_up: false,
             graph,
             state,
             activations: Vec::new(),
             open_loops: Vec::new(),
             inlined: 0,
             copied_registers: 0,
+            saved_values: 0,
             computed: AHashMap::new(),
             truths: AHashMap::new(),
             shapes: AHashMap::new(),
@@ -119,7 +123,7 @@ pub fn lift(
         };
         lifter.lift_root(function, body.clone(), loop_head);
         if lifter.is_too_large() {
-            return Err("it is too large");
+            return Err(crate::TOO_LARGE);
         }
         if !lifter.must_repeat {
             return Ok(lifter.graph);
@@ -129,9 +133,12 @@ pub fn lift(
 }
 
 impl Lifter<'_, '_> {
-    fn is_too_large(&self) -> bool {
-        self.graph.nodes.len() + self.graph.blocks.len() > MOST_NODES
+    /// Once it is, the walk is abandoned wherever it stands, so the answer must stay the same.
+    fn is_too_large(&mut self) -> bool {
+        self.has_given_up |= self.graph.nodes.len() + self.graph.blocks.len() > MOST_NODES
             || self.copied_registers > MOST_COPIED_REGISTERS
+            || self.saved_values > self.graph.most_saved_values();
+        self.has_given_up
     }
 
     fn frame(&self) -> &Frame {

@@ -160,6 +160,9 @@ impl Lifter<'_, '_> {
         loop {
             let pc = self.pc();
             self.lift_instruction(&body.function().code[pc])?;
+            if self.is_too_large() {
+                return Ok(Ended);
+            }
             let (next, activation) = (pc as u32 + 1, self.activation());
             if activation.pending.contains_key(&next)
                 || activation.loop_end(next).is_some()
