@@ -85,6 +85,13 @@ impl Ctx<'_> {
             {
                 Write::Refused(CONSTANT)
             }
+            // An item or a static named `name` or `value` hides the declaration of that field.
+            (
+                Shape::Instance { class, .. },
+                Some(MemberKind::Static(_) | MemberKind::StaticProperty { .. }),
+            ) if !initializing && self.open_class(class).kind == TemplateKind::Enum => {
+                Write::Refused("it is read-only")
+            }
             (Shape::Instance { class, .. }, _) => match self.place_of(shape, name) {
                 Some(place) => Write::Field(place),
                 None if initializing

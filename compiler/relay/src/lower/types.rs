@@ -89,7 +89,8 @@ impl<'a> Lowerer<'a, '_> {
         fields.extend(ITEM_FIELDS.iter().filter(|_| is_enum));
         let constants =
             fields.iter().filter(|name| is_library || is_enum && ITEM_FIELDS.contains(name));
-        members.extend(constants.map(|&name| (name, Kind::Field { constant: true })));
+        // Of two members with one name the later counts, and a static may be called `value`.
+        members.splice(..0, constants.map(|&name| (name, Kind::Field { constant: true })));
         let statics = self.statics(id, declaration);
         let items = declaration.items.unwrap_or_default().iter().map(|item| item.name.text);
         let stored = declaration.members.iter().filter(|m| m.is_static).map(|m| m.name.text);
