@@ -54,7 +54,7 @@ pub enum RailwayError {
         "the accessoryOffset of '{station}' puts address {address} outside the station's range"
     )]
     OffsetOutOfRange { station: String, address: u16 },
-    #[error("there is already a {domain} named '{name}'")]
+    #[error("another {domain} is already named '{name}'")]
     NameTaken { domain: &'static str, name: String },
     #[error("{cause}")]
     InScenario { place: LineColumn, cause: Box<RailwayError> },
