@@ -3,7 +3,8 @@
 use ahash::AHashMap;
 
 use super::scopes::{Checker, Role};
-use super::{Declared, VariableId};
+use super::{Binding, Declared, VariableId};
+use crate::library::Shape;
 use crate::tree::{Member, MemberKind, Name, TypeDeclaration};
 
 /// A class can be written as its own ancestor, and no real one has this many.
@@ -91,6 +92,19 @@ impl<'a> Checker<'a, '_, '_> {
         }
         let message = "'super' can only be used in an instance member of a class with a parent";
         self.error(receiver.span, message);
+    }
+
+    /// Reads a name, which is called if it has `arguments`. Where a member shares the name of a
+    /// built-in function, only a call that fits that function can mean it.
+    pub(super) fn read_bare(&mut self, name: Name<'a>, arguments: Option<usize>) {
+        self.read(name);
+        if let Binding::Global(builtin) = self.found.bindings[name.id as usize]
+            && matches!(builtin.shape, Shape::Function { .. } | Shape::Variadic { .. })
+            && arguments.and_then(|count| builtin.shape.operands_for(count)).is_none()
+            && let Some(message) = self.bare_member(name.text)
+        {
+            self.error(name.span, message);
+        }
     }
 
     /// What to say if `name` is a member of the enclosing type, or of an ancestor in this script.

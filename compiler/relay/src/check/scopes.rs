@@ -245,6 +245,9 @@ impl<'a, 'c, 'files> Checker<'a, 'c, 'files> {
                 );
                 return self.undeclared(name, message);
             }
+            _ if let Some(message) = self.bare_member(name.text) => {
+                return self.error(name.span, message);
+            }
             _ => "built in",
         };
         self.error(name.span, format!("Cannot assign to '{}': it is {what}", name.text));

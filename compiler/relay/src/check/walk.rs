@@ -199,7 +199,7 @@ impl<'a> Checker<'a, '_, '_> {
 
     fn expression(&mut self, expression: &Expr<'a>) {
         match expression.kind {
-            ExprKind::Name(name) => self.read(name),
+            ExprKind::Name(name) => self.read_bare(name, None),
             ExprKind::Super(&(receiver, _)) => self.parent_access(receiver),
             ExprKind::Arrow(function) => self.function(function, Role::Function, false),
             ExprKind::Is(value, ty) | ExprKind::As(value, ty) => {
@@ -212,13 +212,20 @@ impl<'a> Checker<'a, '_, '_> {
                     self.assign(name, assign.operator.is_some());
                 }
             }
-            ExprKind::Chain(_, steps) => {
+            ExprKind::Chain(base, steps) => {
                 for step in steps {
                     if let StepKind::Call(arguments) | StepKind::Invoke(_, arguments) = step.kind {
                         self.limit_arguments(arguments.len(), step.span);
                     }
                 }
-                expression.for_each_child(|child| self.expression(child));
+                expression.for_each_child(|child| match (child.kind, steps[0].kind) {
+                    (ExprKind::Name(name), StepKind::Call(arguments))
+                        if child.span == base.span =>
+                    {
+                        self.read_bare(name, Some(arguments.len()));
+                    }
+                    _ => self.expression(child),
+                });
             }
             _ => expression.for_each_child(|child| self.expression(child)),
         }
