@@ -6,7 +6,7 @@ use railyard_bytecode::Program;
 use railyard_ir::Module;
 use railyard_relay::json::folder_roots;
 use railyard_relay::library::{LIBRARY, UNLOAD_EXPORT};
-use railyard_relay::project::MANIFEST;
+use railyard_relay::project::{MANIFEST, SCRIPTS};
 use railyard_source::{Files, Session};
 use railyard_stdlib_relay::allow_json_folder;
 use railyard_vm::Vm;
@@ -72,7 +72,7 @@ impl Language for Relay {
 impl Relay {
     /// One of the scripts that the game knows by name.
     fn pack_script(&self, files: &dyn Files, pack: &Path, name: &str) -> Option<PathBuf> {
-        let script = |extension| pack.join("Scripts").join(name).with_extension(extension);
+        let script = |extension| pack.join(SCRIPTS).join(name).with_extension(extension);
         self.extensions().iter().map(script).find(|path| files.canonical(path).is_ok())
     }
 }

@@ -20,6 +20,9 @@ use crate::tree::{Body, Function, MemberKind, Statement, StatementKind, TypeDecl
 /// Warns of the project's first script, and of the others that share its pack.
 pub fn warn<'a>(session: &mut Session, project: &Project<'a>, names: &Names<'a>) {
     let Some(&root) = project.roots.first() else { return };
+    if let Some(pack) = project[root].pack {
+        project.packs[pack].check_exports(session);
+    }
     let census = Census::of(project, names);
     let is_wanted = |&script: &ScriptId| {
         project[script].pack == project[root].pack && !names.scripts[script.0].is_partial

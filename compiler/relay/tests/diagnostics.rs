@@ -264,6 +264,30 @@ fn a_broken_manifest_is_reported_at_its_line() {
 }
 
 #[test]
+fn an_export_without_a_file_is_reported_though_nothing_imports_it() {
+    let manifest = r#"{"exports": {
+        "./Main": "Scripts/Main.rl",
+        "./Fares": "Scripts/Fare.rl"
+    }}"#;
+    assert_eq!(
+        annotated(in_pack(manifest), Goal::Check, "print(1)"),
+        "print(1)\nInfo.json:3: warning: \
+         the export './Fares' names 'Scripts/Fare.rl', but there is no such file"
+    );
+}
+
+#[test]
+fn a_script_in_a_subfolder_is_checked_as_its_pack_runs_it() {
+    let helper = "pack/Scripts/Signals/Lamp.rl";
+    let files = in_pack("{}")
+        .with(helper, "import \"Colours\"\nprint(Colours.red)")
+        .with("pack/Scripts/Colours.rl", "export let red = 1");
+    let mut session = Session::new(&files, Goal::Check);
+    railyard_relay::check(&mut session, Path::new(helper));
+    assert!(session.diagnostics.is_empty(), "{:?}", session.diagnostics);
+}
+
+#[test]
 fn lone_carriage_returns_are_refused() {
     assert!(checked("// A note\rprint(1)\r").contains("save it with LF or CRLF"));
 }

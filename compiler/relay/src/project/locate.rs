@@ -5,9 +5,9 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use railyard_source::Diagnostic;
+use railyard_source::{Diagnostic, Goal};
 
-use super::pack::join;
+use super::pack::{SCRIPTS, join};
 use super::{Loader, Origin, ScriptId, report_missing};
 use crate::library::MODULES;
 use crate::tree::Import;
@@ -45,6 +45,7 @@ impl Loader<'_, '_, '_> {
             (self.in_domain(importer, written))
                 .or_else(|| self.beside(importer, written))
                 .or_else(|| self.near_entry(importer, written))
+                .or_else(|| self.near_pack_entry(importer, written))
                 .or_else(|| self.in_include_folders(written))
         };
         match found {
@@ -69,6 +70,13 @@ impl Loader<'_, '_, '_> {
         let path = self.script_file(&self.entry_folder, written)?;
         let entry_folder = |_| self.session.files.canonical(&self.entry_folder).ok();
         Some(Found { path, fence: self.fence_of(importer).and_then(entry_folder) })
+    }
+
+    /// `check` takes each script as an entry, though a pack is run from its `Scripts` folder.
+    fn near_pack_entry(&self, importer: ScriptId, written: &str) -> Option<Found> {
+        let pack = self.scripts[importer.0].pack.filter(|_| self.session.goal == Goal::Check)?;
+        let path = self.script_file(&self.packs.found[pack].root.join(SCRIPTS), written)?;
+        Some(Found { path, fence: self.fence_of(importer) })
     }
 
     fn in_include_folders(&self, written: &str) -> Option<Found> {

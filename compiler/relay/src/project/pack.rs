@@ -4,10 +4,13 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
 use ahash::AHashMap;
-use railyard_source::{Diagnostic, Session, Span};
+use railyard_source::{Diagnostic, Session, SourceId, Span};
 use serde::Deserialize;
 
 pub const MANIFEST: &str = "Info.json";
+
+/// The folder of the scripts that the game knows by name.
+pub const SCRIPTS: &str = "Scripts";
 
 /// The game itself, which every pack may require.
 const GAME_PACK: &str = "rr/game";
@@ -26,6 +29,8 @@ struct Manifest {
     exports: Option<BTreeMap<String, String>>,
     dependencies: Option<Dependencies>,
     assemblies: Option<Vec<serde::de::IgnoredAny>>,
+    #[serde(skip)]
+    source: Option<SourceId>,
 }
 
 #[derive(Default, Deserialize)]
@@ -39,6 +44,21 @@ impl Pack {
     pub fn export(&self, key: &str) -> Option<PathBuf> {
         let path = self.manifest.exports.as_ref()?.get(key)?;
         Some(join(&self.root, &path.replace('\\', "/")))
+    }
+
+    /// Warns of each export that has no file, which would otherwise show only in another pack.
+    pub fn check_exports(&self, session: &mut Session) {
+        let Manifest { exports: Some(exports), source: Some(source), .. } = &self.manifest else {
+            return;
+        };
+        let (files, text) = (session.files, session.sources[*source].bytes.clone());
+        let is_file = |path: PathBuf| files.canonical(&path).is_ok() && !files.is_folder(&path);
+        for (key, path) in exports.iter().filter(|(key, _)| !self.export(key).is_some_and(is_file))
+        {
+            let at = String::from_utf8_lossy(&text).find(&format!("\"{key}\"")).unwrap_or(0);
+            let message = format!("the export '{key}' names '{path}', but there is no such file");
+            session.report(Diagnostic::warning(Span::new(*source, at..at), message));
+        }
     }
 
     /// How other packs import each export.
@@ -137,7 +157,8 @@ fn read_manifest(session: &mut Session, path: &Path) -> Option<Manifest> {
         let message = format!("this pack's manifest is not valid: {cause}");
         session.report(Diagnostic::error(Span::new(source, at..at), message));
     };
-    serde_json::from_str(&text).map_err(report).ok()
+    let manifest = serde_json::from_str(&text).map_err(report).ok()?;
+    Some(Manifest { source: Some(source), ..manifest })
 }
 
 /// Joins paths, and leaves out each `.` and each folder that a `..` takes back.
