@@ -52,6 +52,7 @@ pub(crate) fn lower<'a>(
         names,
         dialect,
         has_coroutines: names.uses_global("Coroutine"),
+        is_in_init: false,
         script: ScriptId(0),
         top_levels: Vec::new(),
         globals: vec![None; names.variables.len()],
@@ -83,6 +84,8 @@ struct Lowerer<'a, 'l> {
     names: &'l Names<'a>,
     dialect: Dialect,
     has_coroutines: bool,
+    /// Whether this is the text of an `init`, its closures included.
+    is_in_init: bool,
     /// The script being lowered.
     script: ScriptId,
     /// The function being written. At rest it is `main`.
@@ -158,12 +161,18 @@ impl Lowerer<'_, '_> {
         let Declared::Function(function) = self.names[hook].declared else { return Value::NULL };
         let id = self.top_level_function(hook, function);
         let arguments = &[Value::NULL][..function.params.len().min(1)];
-        self.at(self.names[hook].span);
+        let span = self.names[hook].span;
+        self.at(span);
         if function.required() <= 1 {
             return self.call_padded(Op::Call(id), arguments, function.params.len());
         }
-        let closure = self.op(Op::NewClosure(id), &[]);
-        self.op(Op::CallValue, &[closure, Value::NULL])
+        // The call must fail. Glue has no lines, so it is made from a function that has the hook's.
+        let caller = self.declare_code(name, 0);
+        self.define(caller, |this| {
+            let closure = this.op_at(span, Op::NewClosure(id), &[]);
+            this.op(Op::CallValue, &[closure, Value::NULL]);
+        });
+        self.op(Op::Call(caller), &[])
     }
 
     fn op(&mut self, op: Op, operands: &[Value]) -> Value {

@@ -294,7 +294,8 @@ pub struct Assign<'a> {
 pub enum Target<'a> {
     Name(Name<'a>),
     Member(Expr<'a>, Word<'a>),
-    Index(Expr<'a>, &'a Expr<'a>),
+    /// With the span of the step, where an error is reported.
+    Index(Expr<'a>, &'a Expr<'a>, Span),
 }
 
 impl<'a> Statement<'a> {

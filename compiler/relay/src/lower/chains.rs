@@ -51,6 +51,11 @@ impl<'a> Lowerer<'a, '_> {
     ) -> (Operand<'a>, &'s [Step<'a>]) {
         match (base.kind, steps) {
             (ExprKind::Super(&(receiver, member)), _) => {
+                if member.text == "init" && !self.is_in_init {
+                    let message = self.module.text("'super.init' can only be used inside 'init'");
+                    self.at(member.span);
+                    self.raise(&[message]);
+                }
                 let (value, taken) = match steps.first().map(|step| step.kind) {
                     Some(StepKind::Call(arguments)) => {
                         (self.call_super(receiver, member, arguments), 1)

@@ -24,7 +24,9 @@ impl<'a> Lowerer<'a, '_> {
                 self.json.note_literal(text);
                 self.module.text(text)
             }
-            ExprKind::Interpolation(parts) => self.concatenation(parts, span),
+            ExprKind::Interpolation(parts) => {
+                self.concatenation(parts, span, |_, part| has_effects(part))
+            }
             ExprKind::Array(elements) => self.array(elements, span),
             ExprKind::Dictionary(pairs) => self.dictionary(pairs, span),
             ExprKind::Name(_) | ExprKind::Super(_) => self.chain(expression, &[]),
@@ -58,11 +60,12 @@ impl<'a> Lowerer<'a, '_> {
         self.op_at(span, op, &[operand])
     }
 
-    /// Joins the texts of `parts`.
+    /// Joins the texts of `parts`. Those before a part that `must_wait` are joined before it runs.
     pub(super) fn concatenation<'e>(
         &mut self,
         parts: impl IntoIterator<Item = &'e Expr<'a>>,
         span: Span,
+        must_wait: fn(&Self, &Expr<'a>) -> bool,
     ) -> Value
     where
         'a: 'e,
@@ -70,8 +73,8 @@ impl<'a> Lowerer<'a, '_> {
         let mut pending = Vec::new();
         let mut may_change = false;
         for part in parts {
-            // A call could change a collection whose text has not been taken yet.
-            if pending.len() == CHUNK || may_change && has_effects(part) {
+            // The part could change a collection whose text has not been taken yet.
+            if pending.len() == CHUNK || may_change && must_wait(self, part) {
                 pending = vec![self.op_at(span, Op::Concat, &pending)];
                 may_change = false;
             }
@@ -136,9 +139,8 @@ impl<'a> Lowerer<'a, '_> {
                 self.op(store, &[owner, value]);
                 value
             }
-            Target::Index(ref owner, index) => {
-                let (span, owner, index) =
-                    (index.span, self.expression(owner), self.expression(index));
+            Target::Index(ref owner, index, span) => {
+                let (owner, index) = (self.expression(owner), self.expression(index));
                 let read = |this: &mut Self| this.op(Op::GetIndex, &[owner, index]);
                 let value = self.assigned_value(assign, span, read);
                 self.op(Op::SetIndex, &[owner, index, value]);

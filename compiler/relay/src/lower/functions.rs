@@ -140,7 +140,9 @@ impl<'a> Lowerer<'a, '_> {
         form: Form,
     ) -> FuncId {
         let id = self.declare_function(name, function, form);
+        self.is_in_init = form == Form::Init;
         self.define_function(id, function, form);
+        self.is_in_init = false;
         id
     }
 

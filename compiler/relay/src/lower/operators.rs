@@ -14,7 +14,8 @@ impl<'a> Lowerer<'a, '_> {
         let is_text = matches!(first.kind, ExprKind::Text(_) | ExprKind::Interpolation(_));
         if is_text && rest.iter().all(|next| next.operator == Operator::Arith(Arith::Add)) {
             let operands = rest.iter().map(|operation| &operation.operand);
-            return self.concatenation([first].into_iter().chain(operands), rest[0].span);
+            let parts = [first].into_iter().chain(operands);
+            return self.concatenation(parts, rest[0].span, |this, part| !this.is_settled(part));
         }
         let mut left = self.expression(first);
         for (index, operation) in rest.iter().enumerate() {
@@ -41,6 +42,17 @@ impl<'a> Lowerer<'a, '_> {
             };
         }
         left
+    }
+
+    /// Whether `operand` gives the same, and does nothing else, before or after an `asString` runs.
+    fn is_settled(&self, operand: &Expr<'a>) -> bool {
+        match operand.kind {
+            ExprKind::Text(_) | ExprKind::Integer(_) | ExprKind::Float(_) => true,
+            ExprKind::Name(name) => {
+                self.names.variable_of(self.script, name).is_some_and(|id| !self.is_shared(id))
+            }
+            _ => false,
+        }
     }
 
     fn right_operand(&mut self, operation: &Operation<'a>) -> Value {

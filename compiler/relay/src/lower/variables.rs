@@ -101,6 +101,11 @@ impl Lowerer<'_, '_> {
         global
     }
 
+    /// Whether another function could assign to the variable.
+    pub(super) fn is_shared(&self, id: VariableId) -> bool {
+        self.names[id].is_assigned && (self.is_global(id) || self.names[id].needs_cell())
+    }
+
     fn is_global(&self, id: VariableId) -> bool {
         self.names[id].is_top_level && !self.in_registers.contains(&id)
     }

@@ -102,7 +102,7 @@ impl<'a> Parser<'a> {
                 });
                 match last.kind {
                     StepKind::Member(word) => return Some(Target::Member(owner, word)),
-                    StepKind::Index(index) => return Some(Target::Index(owner, index)),
+                    StepKind::Index(index) => return Some(Target::Index(owner, index, last.span)),
                     _ => {}
                 }
             }

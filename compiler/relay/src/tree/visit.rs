@@ -113,7 +113,9 @@ impl<'a> Expr<'a> {
                 match &assign.target {
                     Target::Name(_) => {}
                     Target::Member(owner, _) => visit(owner),
-                    Target::Index(owner, index) => [owner, index].into_iter().for_each(&mut visit),
+                    Target::Index(owner, index, _) => {
+                        [owner, index].into_iter().for_each(&mut visit)
+                    }
                 }
                 visit(&assign.value);
             }

@@ -231,7 +231,7 @@ impl<'a> Inspector<'a, '_> {
                 let owner = self.type_of(owner);
                 self.check_write(owner, *member);
             }
-            Target::Index(owner, index) => {
+            Target::Index(owner, index, _) => {
                 let owner = self.type_of(owner);
                 self.index(owner, index);
                 if let Type::String = owner {
