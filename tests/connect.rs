@@ -204,6 +204,14 @@ fn a_busy_script_is_stopped_with_its_trains() {
 }
 
 #[test]
+fn a_compiled_relay_loop_is_stopped_though_it_catches_errors() {
+    let desk = Desk::new("dccex", &[]);
+    let script = "while (true) { pcall(() => { while (true) {} }) }";
+    let run = desk.command("main.relay", script).args(["--jit", "eager"]).spawn().unwrap();
+    desk.expect_stop(run, 1, "busy");
+}
+
+#[test]
 fn trains_stop_when_nobody_reads_the_output() {
     let desk = Desk::new("dccex", &[]);
     let mut run = desk.start_moving("WHILE TRUE DO LOG 1 WAIT 10 END", &[]);
@@ -253,8 +261,17 @@ mod unix {
             let desk = Desk::new(protocol, &[]);
             let run = desk.start_moving("WHILE TRUE DO END", &[]);
             signal(&run, name);
-            desk.expect_stop(run, 1, "interrupted");
+            desk.expect_stop(run, 1, "interrupted, so all trains were stopped");
         }
+    }
+
+    #[test]
+    fn a_stop_that_no_station_heard_is_not_called_done() {
+        let desk = Desk::new("z21", &[]);
+        let run = desk.start_moving("WHILE TRUE DO END", &[]);
+        signal(&desk.station, "STOP");
+        signal(&run, "INT");
+        expect_ending(&run.wait_with_output().unwrap(), 1, "the stop was not confirmed");
     }
 
     #[test]

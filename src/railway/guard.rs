@@ -66,8 +66,10 @@ impl Guard {
                     Ok(Signal::Answered) => {}
                     Ok(Signal::Dismissed) | Err(RecvTimeoutError::Disconnected) => return,
                     Err(RecvTimeoutError::Timeout) => run.abort(
-                        Problem::error("scripts were busy for a whole second without waiting, so all trains were stopped")
-                            .help("real trains need attention all the time: put a wait in each long loop"),
+                        "scripts were busy for a whole second without waiting",
+                        Some(
+                            "real trains need attention all the time: put a wait in each long loop",
+                        ),
                     ),
                 }
             }
@@ -91,9 +93,15 @@ impl Run {
         GUARDED.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    fn abort(&self, problem: Problem) -> ! {
+    fn abort(&self, cause: &str, help: Option<&str>) -> ! {
         self.safety.stop_all();
-        self.exit(&problem)
+        let outcome = if self.safety.is_stop_confirmed() {
+            "so all trains were stopped"
+        } else {
+            "but the stop was not confirmed, and TRAINS MAY STILL BE MOVING: stop them by hand"
+        };
+        let problem = Problem::error(format!("{cause}, {outcome}"));
+        self.exit(&help.into_iter().fold(problem, Problem::help))
     }
 
     fn exit(&self, problem: &Problem) -> ! {
@@ -127,7 +135,5 @@ fn on_signal() {
         ));
     }
     // Signals are handled one after another, and a second must not wait for this stop.
-    thread::spawn(move || {
-        run.abort(Problem::error("the run was interrupted, so all trains were stopped"))
-    });
+    thread::spawn(move || run.abort("the run was interrupted", None));
 }

@@ -143,6 +143,7 @@ impl Link {
     }
 
     fn fail(&self, failure: String) {
+        self.safety.doubt_stop();
         self.safety.trip();
         (self.notify)(Notice::Failed(failure));
     }
@@ -244,8 +245,9 @@ impl Link {
 
     fn insist_on_stop(&mut self) -> Result<(), Lost> {
         if !self.mirror.is_stop_confirmed() {
+            self.safety.doubt_stop();
             self.send(Order::Power(false))?;
-            self.alert("did not confirm the stop, so its track power is being switched off");
+            self.alert("did not confirm the stop, so its track power is being switched off. If it cannot hear that either, TRAINS MAY STILL BE MOVING");
             self.flush()?;
         }
         Ok(())

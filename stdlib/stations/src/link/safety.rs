@@ -19,6 +19,7 @@ struct Shared {
     inboxes: Vec<SyncSender<Letter>>,
     stop: Alarm,
     power_cut: Alarm,
+    is_stop_in_doubt: AtomicBool,
 }
 
 /// Raised by anyone, and answered by each link.
@@ -35,13 +36,19 @@ impl Safety {
             unanswered: Mutex::new(vec![true; inboxes.len()]),
             answered: Condvar::new(),
         };
-        Self(Arc::new(Shared { stop: alarm(), power_cut: alarm(), inboxes }))
+        let is_stop_in_doubt = AtomicBool::new(false);
+        Self(Arc::new(Shared { stop: alarm(), power_cut: alarm(), is_stop_in_doubt, inboxes }))
     }
 
     /// Stops every train, and waits until each station has confirmed it or had its power cut.
     pub fn stop_all(&self) {
         self.trip();
         self.0.stop.wait(LONGEST_STOP);
+    }
+
+    /// Whether every station has confirmed the stop, so that no train can still be moving.
+    pub fn is_stop_confirmed(&self) -> bool {
+        self.0.stop.is_answered() && !self.0.is_stop_in_doubt.load(SeqCst)
     }
 
     /// Switches the track power off, and waits until that is on its way.
@@ -56,6 +63,10 @@ impl Safety {
 
     pub(crate) fn trip(&self) {
         self.raise(&self.0.stop);
+    }
+
+    pub(super) fn doubt_stop(&self) {
+        self.0.is_stop_in_doubt.store(true, SeqCst);
     }
 
     pub(super) fn stop(&self) -> &Alarm {
@@ -83,6 +94,10 @@ impl Alarm {
     pub fn answer(&self, link: usize) {
         self.unanswered.lock().unwrap_or_else(PoisonError::into_inner)[link] = false;
         self.answered.notify_all();
+    }
+
+    fn is_answered(&self) -> bool {
+        !self.unanswered.lock().unwrap_or_else(PoisonError::into_inner).contains(&true)
     }
 
     fn wait(&self, patience: Duration) {
