@@ -188,7 +188,8 @@ impl RailwayService {
     }
 
     fn set_alarm(&self, ctx: &mut Ctx) {
-        let due = self.railway.borrow_mut().next_due();
+        // Times saturate, so the last one stands for all that lie beyond the clock, and never comes.
+        let due = self.railway.borrow_mut().next_due().filter(|&due| due < u64::MAX);
         if due == self.alarm.get().map(|(due, _)| due) {
             return;
         }
