@@ -206,8 +206,12 @@ fn a_busy_script_is_stopped_with_its_trains() {
 #[test]
 fn a_compiled_relay_loop_is_stopped_though_it_catches_errors() {
     let desk = Desk::new("dccex", &[]);
-    let script = "while (true) { pcall(() => { while (true) {} }) }";
+    let layout = fs::read_to_string(desk.folder.path().join("layout.toml")).unwrap();
+    desk.write("layout.toml", &(layout + "\ntrain = [{ name = 'Goods', locomotive = 'Tank' }]"));
+    let script = "import sim\nfrom railroader import world\nsim.setSpeed(world.getCars()[0], 40)\n\
+                  while (true) { pcall(() => { while (true) {} }) }";
     let run = desk.command("main.relay", script).args(["--jit", "eager"]).spawn().unwrap();
+    desk.expect("speed \"Tank\" 40 FORWARD");
     desk.expect_stop(run, 1, "busy");
 }
 
