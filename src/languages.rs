@@ -12,7 +12,7 @@ use railyard_bytecode::Program;
 use railyard_ir::Module;
 use railyard_layout::Layout;
 use railyard_source::{Files, Session};
-use railyard_vm::Vm;
+use railyard_vm::{FiberId, Vm};
 
 use crate::host::{Input, Note, Tell};
 use crate::program::Cargo;
@@ -29,6 +29,11 @@ pub(crate) trait Language: Sync {
 
     /// In lower case, the usual one first.
     fn extensions(&self) -> &'static [&'static str];
+
+    /// For a file that belongs to the language but is no script, why it cannot be used.
+    fn why_unusable(&self, _path: &Path) -> Option<String> {
+        None
+    }
 
     /// Which it is to the formatter and the language server.
     fn for_tools(&self) -> railyard_format::Language;
@@ -70,6 +75,11 @@ pub(crate) trait Language: Sync {
 
     /// Called when every part is loaded and the railway attached, before any `main` is queued.
     fn start(&self, _vm: &mut Vm, _run: &Run) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Called when an error has ended `fiber`, and the run goes on.
+    fn go_on_without(&self, _vm: &mut Vm, _run: &Run, _fiber: FiberId) -> Result<(), Error> {
         Ok(())
     }
 

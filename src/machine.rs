@@ -197,6 +197,7 @@ impl Machine {
     /// Tells of a script's error if the run may go on after it, and otherwise gives it back.
     fn pass_over(&mut self, failure: Failure) -> Result<(), Error> {
         let goes_on = self.setting.options.keep_going && failure.kind == FailureKind::Error;
+        let fiber = failure.fiber;
         let mut error = self.setting.cargo.error(failure);
         self.railway.iter().for_each(|railway| railway.locate(&mut error));
         if !goes_on {
@@ -205,7 +206,10 @@ impl Machine {
         self.flush()?;
         error.problems.iter().for_each(|problem| (self.setting.tell)(problem));
         self.has_failed = true;
-        Ok(())
+        let Some(fiber) = fiber else { return Ok(()) };
+        self.languages.iter().enumerate().try_for_each(|(index, language)| {
+            language.go_on_without(&mut self.vm, &self.setting.run(index), fiber)
+        })
     }
 
     /// Every step is taken, whatever failed before it. The first failure gives the kind.

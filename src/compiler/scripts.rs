@@ -53,7 +53,9 @@ fn entries_of(files: &dyn Files, folder: &Path) -> Result<Vec<PathBuf>, Error> {
 
 pub(crate) fn language_of(path: &Path) -> Result<&'static dyn Language, Error> {
     languages::of_file(path).ok_or_else(|| {
-        let message = format!("'{}' is neither a script nor a folder", path.display());
+        let reason = LANGUAGES.iter().find_map(|language| language.why_unusable(path));
+        let message = reason
+            .unwrap_or_else(|| format!("'{}' is neither a script nor a folder", path.display()));
         Error::input(Problem::error(message).help(known_extensions()))
     })
 }

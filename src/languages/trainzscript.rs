@@ -6,8 +6,8 @@ use railyard_bytecode::Program;
 use railyard_ir::Module;
 use railyard_source::{Files, Session};
 
-use railyard_stdlib_trainzscript::{CLEAR_MESSAGES, Settings, Stretch};
-use railyard_vm::Vm;
+use railyard_stdlib_trainzscript::{CLEAR_MESSAGES, Settings, Stretch, resume_deliveries};
+use railyard_vm::{FiberId, Vm};
 
 use super::{Language, Run};
 use crate::{Error, Place, Problem};
@@ -21,6 +21,10 @@ impl Language for TrainzScript {
 
     fn extensions(&self) -> &'static [&'static str] {
         &["gs"]
+    }
+
+    fn why_unusable(&self, path: &Path) -> Option<String> {
+        railyard_trainzscript::load::why_unusable(path)
     }
 
     fn for_tools(&self) -> railyard_format::Language {
@@ -56,6 +60,11 @@ impl Language for TrainzScript {
         };
         vm.enter(|ctx| railyard_stdlib_trainzscript::install(ctx, settings));
         Ok(())
+    }
+
+    fn go_on_without(&self, vm: &mut Vm, run: &Run, fiber: FiberId) -> Result<(), Error> {
+        let outcome = vm.enter(|ctx| resume_deliveries(ctx, fiber).map_err(|it| ctx.failure(it)));
+        outcome.map_err(|failure| run.cargo.error(failure))
     }
 
     fn finish(&self, vm: &mut Vm, run: &Run, _has_failed: bool) -> Result<(), Error> {

@@ -39,9 +39,10 @@ fn check_reports_every_problem_below_a_folder_once() {
 
 #[test]
 fn what_is_no_script_is_status_3() {
-    let yard = Yard::with(&[("notes/a.txt", "")]);
+    let yard = Yard::with(&[("notes/a.txt", ""), ("a.GSE", "")]);
     yard.railyard("run gone.rl").fails(3, "cannot read 'gone.rl': there is no such file");
     yard.railyard("run notes/a.txt").fails(3, "neither a script nor a folder");
+    yard.railyard("check a.GSE").fails(3, "encrypted");
     yard.railyard("run notes").fails(3, "cannot tell which script starts");
     yard.railyard("check notes").fails(3, "no scripts");
 }

@@ -42,6 +42,29 @@ fn a_failed_thread_leaves_the_others_their_messages() {
 }
 
 #[test]
+fn a_failing_handler_keeps_the_message_from_nobody_else() {
+    let script = r#"class Box isclass GameObject {
+      void Fail(Message msg) { Exception("jammed"); }
+      void Tell(Message msg) { Interface.Print("handler " + msg.minor); }
+      thread void Hear(void) {
+        Message msg;
+        wait() { on "Bell", "", msg: Interface.Print("thread " + msg.minor); continue; }
+      }
+      thread void main(void) {
+        AddHandler(me, "Bell", "", "Fail");
+        AddHandler(me, "Bell", "", "Tell");
+        Hear();
+        PostMessage(me, "Bell", "posted", 1);
+        Sleep(2);
+        SendMessage(me, "Bell", "sent");
+        Interface.Print("the sender has ended with its handler");
+      }
+    };"#;
+    let ran = Yard::with(&[("t.gs", script)]).railyard("run t.gs --keep-going").fails(1, "jammed");
+    assert_eq!(ran.stdout, "handler posted\nthread posted\nhandler sent\nthread sent\n");
+}
+
+#[test]
 fn what_the_library_keeps_counts_against_the_memory_limit() {
     let deaf = r#"thread void Deaf() { wait() { on "A", "": Sleep(1000); continue; } }"#;
     for endless in [

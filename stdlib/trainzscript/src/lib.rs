@@ -20,6 +20,7 @@ mod threads;
 use railyard_vm::Ctx;
 
 pub use stretches::Stretch;
+pub use threads::resume_deliveries;
 
 pub const CLEAR_MESSAGES: &str = "trainz.Messages.Clear";
 

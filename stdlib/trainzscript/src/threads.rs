@@ -97,6 +97,12 @@ pub(crate) fn with_current<'h, T>(
     work(ctx, &mut threads.of(fiber))
 }
 
+/// Takes the messages that a failed fiber was delivering to those who have not had them yet.
+pub fn resume_deliveries(ctx: &mut Ctx, failed: FiberId) -> Result<(), Interrupt> {
+    let deliveries = std::mem::take(&mut ctx.service_or_default::<Threads>().of(failed).deliveries);
+    deliveries.into_iter().rev().try_for_each(|delivery| delivery.spawn(ctx))
+}
+
 /// `args` is the body, the owner's id, the owner and the other arguments.
 fn start<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
     let &[body, owner_id, owner, ..] = args else {

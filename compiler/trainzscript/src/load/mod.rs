@@ -260,8 +260,7 @@ pub(crate) fn parse_file<'a>(
     path: &Path,
     wanted_at: Option<Span>,
 ) -> Option<(SourceId, tree::File<'a>, Vec<Diagnostic>)> {
-    if has_extension(path, "gse") {
-        let message = format!("'{}' is encrypted, and only the game can read it", path.display());
+    if let Some(message) = why_unusable(path) {
         session.report(Diagnostic::error(wanted_at, message).help("use the script's .gs source"));
         return None;
     }
@@ -269,6 +268,12 @@ pub(crate) fn parse_file<'a>(
     let source = session.sources.add(path, text);
     let (tree, problems) = parser::parse(arena, source, text);
     Some((source, tree, problems))
+}
+
+/// Why a file of the game's cannot stand in for a script, where its name tells.
+pub fn why_unusable(path: &Path) -> Option<String> {
+    has_extension(path, "gse")
+        .then(|| format!("'{}' is encrypted, and only the game can read it", path.display()))
 }
 
 fn has_extension(path: &Path, wanted: &str) -> bool {

@@ -46,7 +46,7 @@ impl Delivery {
     }
 
     /// Calls the handlers on a fiber of their own.
-    pub(super) fn spawn(self, ctx: &mut Ctx) -> Result<(), Interrupt> {
+    pub fn spawn(self, ctx: &mut Ctx) -> Result<(), Interrupt> {
         let run = router(ctx).borrow().handlers.runner.as_ref().map(|run| run.get(ctx));
         let run = run.ok_or_else(|| refuse(ctx, "handlers cannot be run"))?;
         let fiber = ctx.spawn(run, &[])?;
