@@ -8,6 +8,7 @@ mod dry_run;
 mod fmt;
 mod inspect;
 mod new;
+mod repl;
 mod run;
 mod signals;
 mod test;
@@ -52,6 +53,7 @@ enum Command {
         #[arg(long, hide = true)]
         stdio: bool,
     },
+    Repl(Box<repl::Repl>),
     New(new::New),
     Info(inspect::Info),
     Disasm(inspect::Disasm),
@@ -74,6 +76,7 @@ pub fn main() -> ExitCode {
         Command::Bench(bench) => interruptible().and_then(|()| bench.run()),
         Command::Fmt(fmt) => fmt.run(),
         Command::Lsp { includes, .. } => includes.compiler().serve_editor(),
+        Command::Repl(repl) => repl.run(message_format),
         Command::New(new) => new.run(),
         Command::Info(info) => info.run(),
         Command::Disasm(disasm) => disasm.run(),

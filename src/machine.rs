@@ -137,6 +137,10 @@ impl Machine {
         move |problem| tell(problem)
     }
 
+    pub(crate) fn vm(&mut self) -> &mut Vm {
+        &mut self.vm
+    }
+
     /// The time on the machine's clock.
     pub fn now(&mut self) -> Duration {
         Duration::from_millis(self.vm.enter(|ctx| ctx.now()))

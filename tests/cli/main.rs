@@ -7,6 +7,7 @@ mod formatting;
 mod jit;
 mod limits;
 mod profiling;
+mod prompt;
 mod railscript;
 mod relay;
 mod running;

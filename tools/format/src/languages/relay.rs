@@ -49,8 +49,11 @@ fn significant(tokens: Vec<Token>) -> Vec<Token> {
                 kept.push(token);
             }
         }
-        open_strings += i32::from(token.kind == Kind::OpenQuote);
-        open_strings -= i32::from(token.kind == Kind::CloseQuote);
+        match token.kind {
+            Kind::OpenQuote => open_strings += 1,
+            Kind::CloseQuote => open_strings -= 1,
+            _ => {}
+        }
     }
     kept
 }

@@ -59,7 +59,11 @@ fn place_declarations(words: &mut Words<'_>, kinds: &[Kind]) {
             _ if starts => Place::Statement(0),
             _ => Place::Within,
         };
-        depth += i32::from(kinds[index] == OpenBrace) - i32::from(kinds[index] == CloseBrace);
+        match kinds[index] {
+            OpenBrace => depth += 1,
+            CloseBrace => depth -= 1,
+            _ => {}
+        }
     }
 }
 
@@ -105,7 +109,7 @@ fn place_statement(words: &mut Words<'_>, statement: &Statement<'_>, level: i16)
 }
 
 fn place_body(words: &mut Words<'_>, body: &Statement<'_>, level: i16) {
-    let level = level + i16::from(!matches!(body.kind, StatementKind::Block(_)));
+    let level = if matches!(body.kind, StatementKind::Block(_)) { level } else { level + 1 };
     words.place(body.span.start, Place::Clause(level));
     place_statement(words, body, level);
 }
