@@ -2,14 +2,14 @@
 
 use cranelift::prelude::*;
 use railyard_bytecode::{Arith, BitOp, Comparison, Numeric, Op};
-use railyard_vm::tier::{Form, Header, Helper, Kind, ShapeId, WORD, bits};
+use railyard_vm::tier::{Form, Header, Helper, Kind, WORD, bits};
 use smallvec::SmallVec;
 
 use super::{Lowerer, TRUSTED, type_of};
 use crate::graph::{Action, Node};
 
 /// What `ObjectOrBlank` gives for a value that is no object.
-static BLANK: Header = Header::new(Kind::Raw, 0, ShapeId::OTHER);
+static BLANK: Header = Header::BLANK;
 
 impl Lowerer<'_, '_> {
     pub(super) fn constant(&mut self, node: &Node) -> Value {

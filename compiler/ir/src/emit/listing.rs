@@ -129,7 +129,9 @@ impl Listing {
                     pending.push(target as usize);
                     target
                 });
-                at += usize::from(self.lines[at].instr.op.falls_through());
+                if self.lines[at].instr.op.falls_through() {
+                    at += 1;
+                }
             }
         }
         is_reachable

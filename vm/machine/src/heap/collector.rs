@@ -12,6 +12,8 @@ use crate::Value;
 
 pub(super) const FIRST_COLOUR: u8 = 2;
 const BOTH_COLOURS: u8 = 6;
+/// The colour of what lies outside every heap, and must not be written.
+pub(super) const STATIC: u8 = 8;
 /// Set in a header that has been replaced by the address of the object's copy.
 const FORWARDED: u64 = 1;
 
@@ -204,7 +206,7 @@ impl<'h> Heap<'h> {
             slot.set(Value::from_bits(first_word - FORWARDED));
         } else if first_word as u8 == YOUNG {
             slot.set(self.promote(object, first_word).value());
-        } else if first_word as u8 != self.colour {
+        } else if first_word as u8 != self.colour && first_word as u8 != STATIC {
             self.shade(object);
         }
     }

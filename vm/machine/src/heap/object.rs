@@ -66,6 +66,11 @@ impl Header {
     pub const COUNT_OFFSET: usize = std::mem::offset_of!(Header, count);
     pub const SHAPE_OFFSET: usize = std::mem::offset_of!(Header, shape);
 
+    /// Compiled code reads this in place of the header of a value that is no object. It may hold
+    /// the address as a root, so the collector passes over it.
+    pub const BLANK: Self =
+        Self { colour: super::collector::STATIC, kind: Kind::Raw, count: 0, shape: ShapeId::OTHER };
+
     /// The header of a young object.
     #[inline(always)]
     pub const fn new(kind: Kind, count: u16, shape: ShapeId) -> Self {
