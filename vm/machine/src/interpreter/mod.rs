@@ -201,8 +201,11 @@ impl Machine {
     }
 
     #[inline]
-    fn is_collection_due(&mut self) -> bool {
-        self.heap.wants_collection && !self.heap.puts_off_collection(self.stack.frames.len())
+    pub(crate) fn is_collection_due(&mut self) -> bool {
+        self.heap.wants_collection
+            && !self
+                .heap
+                .puts_off_collection(self.stack.frames.len() + self.tiering.compiled_depth())
     }
 
     pub(crate) fn collect_between_turns(&mut self) -> Result<(), Interrupt> {

@@ -127,7 +127,7 @@ in_compiled_convention! {
             let sequence = crate::Array(sequence.as_object().unwrap_unchecked());
             let done = machine().run_under(link, |it| {
                 sequence.make_room(it, sequence.len() + 1)?;
-                if it.heap.wants_collection { it.collect(&mut []) } else { Ok(()) }
+                if it.is_collection_due() { it.collect(&mut []) } else { Ok(()) }
             });
             done.is_ok().into()
         }
@@ -143,7 +143,13 @@ in_compiled_convention! {
 
         fn allocate(link: *mut Link, words: usize) -> u64 {
             machine().heap.nursery.top = machine().heap.nursery.top.wrapping_sub(words);
-            let room = machine().run_under(link, |it| it.collect(&mut []).and_then(|()| it.heap.reserve_young(words)));
+            machine().heap.wants_collection = true;
+            let room = machine().run_under(link, |it| {
+                if it.is_collection_due() {
+                    it.collect(&mut [])?;
+                }
+                it.heap.reserve_young(words)
+            });
             room.map_or(0, |start| start as usize as u64)
         }
 

@@ -112,6 +112,13 @@ impl Tiering<'_> {
         !self.links.is_empty()
     }
 
+    /// Roughly how many compiled frames there are.
+    pub(crate) fn compiled_depth(&self) -> usize {
+        const USUAL_FRAME_BYTES: usize = 256;
+        let used = (self.stack_limit + NATIVE_STACK_BYTES).saturating_sub(stack_pointer());
+        if self.is_under_compiled_code() { used / USUAL_FRAME_BYTES } else { 0 }
+    }
+
     /// Takes the native stack as it stands to be where compiled code starts.
     #[inline(always)]
     pub(crate) fn measure_stack(&mut self) {
