@@ -53,6 +53,7 @@ pub(crate) enum Settled<'h> {
 
 impl<'h> Ctx<'h> {
     /// Ends the running native by calling `callee`, whose result becomes the native's.
+    #[inline]
     pub fn tail_call(&mut self, callee: Value<'h>, args: &[Value<'h>]) -> Interrupt {
         self.request_call(Callee::Value(callee), args)
     }

@@ -218,6 +218,7 @@ impl<'h> Ctx<'h> {
     }
 
     /// Refuses if a temporary of this size would break the memory limit.
+    #[inline]
     pub fn check_memory(&mut self, bytes: usize) -> Result<(), Interrupt> {
         self.heap.admit(bytes)
     }
@@ -238,6 +239,7 @@ impl<'h> Ctx<'h> {
     }
 
     /// An int if it fits one.
+    #[inline]
     pub fn new_long(&mut self, value: i64) -> Result<Value<'h>, Interrupt> {
         self.heap.long(value)
     }

@@ -131,6 +131,11 @@ impl Routine {
         (self.function.required as usize..=self.params.into()).contains(&count)
     }
 
+    #[inline]
+    pub(crate) fn is_compiled(&self) -> bool {
+        self.heat.borrow().is_compiled
+    }
+
     pub(crate) fn has_captures(&self) -> bool {
         !self.function.captures.is_empty()
     }

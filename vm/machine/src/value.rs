@@ -217,6 +217,7 @@ impl<'h> Value<'h> {
         }
     }
 
+    #[inline]
     pub fn kind(self) -> ValueKind {
         match self.as_object() {
             Some(object) => object.kind().into(),
@@ -246,6 +247,7 @@ impl<'h> Value<'h> {
 }
 
 impl From<Kind> for ValueKind {
+    #[inline]
     fn from(kind: Kind) -> Self {
         match kind {
             Kind::Array => ValueKind::Array,

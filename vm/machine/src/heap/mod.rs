@@ -241,6 +241,7 @@ impl<'h> Heap<'h> {
 
     /// Part of what is in use may be garbage, which cannot be collected in mid-operation. So one
     /// operation may overshoot by half, and the collection after it decides.
+    #[inline]
     pub(crate) fn admit(&mut self, bytes: usize) -> Result<(), Interrupt> {
         let ceiling = self.limit.saturating_add(self.limit / 2);
         if bytes > self.limit || self.bytes_in_use().saturating_add(bytes) > ceiling {

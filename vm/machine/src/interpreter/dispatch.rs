@@ -335,6 +335,11 @@ impl Machine {
                         None => next!(),
                     }
                 }
+                Code::IfCase if slot!(b).known_int() == (*ip).y as i32 => jump!(),
+                Code::IfCase => {
+                    next!();
+                    keep_branch();
+                }
                 Code::Return => leave!(slot!(b)),
                 Code::ReturnK => leave!(Value::from_bits((*ip).payload())),
 
@@ -716,6 +721,13 @@ impl Machine {
                     let outcome = with_list!(|args| self.run_native(NativeId((*ip).y), args));
                     let wanted = self.type_of_slot((*frame).function, (*ip).a);
                     finish!(outcome, 2, |value| self.has_type(value, wanted));
+                }
+                Code::CallNativeValue => {
+                    let native = NativeId(cached!(
+                        Code::CallNativeValue,
+                        or_miss!(slot!(c).as_object()).shape()
+                    ));
+                    finish!(with_list!(|args| self.run_native(native, args.get_unchecked(1..))), 2);
                 }
                 Code::InvokeNative => {
                     let native = NativeId(cached!(Code::InvokeNative, slot!(c).shape()));

@@ -57,6 +57,8 @@ pub(crate) enum Code {
     LoopNative,
     Branch,
     Switch,
+    /// A switch whose one case is `y`, as a generator with one `yield` has. It needs no table.
+    IfCase,
     Return,
     ReturnK,
 
@@ -174,6 +176,8 @@ pub(crate) enum Code {
     /// A bound method whose function is `y`.
     CallBound,
     CallNative,
+    /// The cached native, on all but the first operand, which is itself as a value.
+    CallNativeValue,
     InvokeNative,
     NewClosure,
     /// These two have `flag` operands in `b` and `c`, and no list.

@@ -8,6 +8,7 @@
 
 mod dispatch;
 mod exec;
+mod from_host;
 mod prepare;
 mod quicken;
 mod shape_cache;

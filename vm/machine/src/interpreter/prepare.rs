@@ -218,9 +218,12 @@ impl Ctx<'_> {
             Op::Jump(_) => exec.with(Jump),
             Op::JumpIf(_) => exec.with(Branch).with_flag(true),
             Op::JumpUnless(_) => exec.with(Branch).with_flag(false),
-            Op::Switch(table) => {
-                exec.with(Switch).with_address(&routine.function.switches[table as usize])
-            }
+            Op::Switch(table) => match &routine.function.switches[table as usize] {
+                table if table.targets.len() == 1 => {
+                    Exec { y: table.low as u32, ..exec.with(IfCase) }
+                }
+                table => exec.with(Switch).with_address(table),
+            },
             Op::Return => either(Return, ReturnK),
 
             Op::Arith(Int, op) => match (op, form.immediate_int()) {
@@ -296,8 +299,12 @@ impl Ctx<'_> {
 /// Gives each jump its distance in words, and fuses a loop's jump with the test that it goes to.
 fn link_jumps(function: &Function, code: &mut [Exec], starts: &[u32]) {
     for (pc, instr) in function.code.iter().enumerate() {
-        let (Op::Jump(target) | Op::JumpIf(target) | Op::JumpUnless(target)) = instr.op else {
-            continue;
+        let target = match instr.op {
+            Op::Jump(target) | Op::JumpIf(target) | Op::JumpUnless(target) => target,
+            Op::Switch(table) if let [target] = function.switches[table as usize].targets[..] => {
+                target
+            }
+            _ => continue,
         };
         let (at, to) = (starts[pc + 1] - 1, starts[target as usize]);
         let test = code[to as usize];

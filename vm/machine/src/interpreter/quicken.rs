@@ -188,6 +188,9 @@ impl<'h> Ctx<'h> {
                     Some((Exec { y: id.0, ..exec.with(Code::CallBound) }, None))
                 }
                 Shape::Closure(id) if self.fits(id, count - 1) => cached(Code::CallClosure, id.0),
+                Shape::Native(id) if self.natives[id].accepts(count - 1) => {
+                    cached(Code::CallNativeValue, id.0)
+                }
                 Shape::Class(class) => cached(
                     Code::Invoke,
                     self.constructor(class).filter(|&id| self.fits(id, count))?.0,

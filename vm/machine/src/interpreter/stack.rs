@@ -65,7 +65,7 @@ impl<'h> Stack<'h> {
 
 impl<'h> Ctx<'h> {
     /// Pushes a frame for a prepared function, and gives its slots for the caller to fill.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push_frame(
         &mut self,
         routine: &Routine,

@@ -127,6 +127,7 @@ impl<'h> Ctx<'h> {
     }
 
     /// As the operation `Next`, which for a generator is a tail call.
+    #[inline]
     pub fn next(&mut self, source: Value<'h>, index: i32) -> Outcome<'h> {
         if let Some(array) = source.as_array() {
             return Ok(array.get(index as usize).unwrap_or(Value::ABSENT));

@@ -53,6 +53,7 @@ pub(super) struct Fibers<'h> {
 
 impl FiberId {
     /// A number that no other living fiber has. They are small, and reused.
+    #[inline]
     pub fn index(self) -> usize {
         self.index as usize
     }
@@ -171,6 +172,7 @@ impl<'h> Ctx<'h> {
         self.scheduler.current
     }
 
+    #[inline]
     pub fn is_alive(&self, fiber: FiberId) -> bool {
         self.scheduler.fibers.get(fiber).is_some()
     }

@@ -5,6 +5,7 @@
 
 mod agenda;
 mod fiber;
+mod host_call;
 mod parked;
 mod run;
 mod timers;

@@ -43,22 +43,10 @@ impl Vm {
         self.ctx.scheduler.is_finishing = false;
         Ok(())
     }
-
-    /// Runs a call to its end, and gives its result to `finish`. `start` asks for the call as a
-    /// native would, with [`Ctx::tail_call`] or the like. Until it has ended, nothing else runs
-    /// but fibers that it lets go first. It is an error for it to wait.
-    pub fn call<R>(
-        &mut self,
-        start: impl for<'h> FnOnce(&mut Ctx<'h>) -> Outcome<'h>,
-        finish: impl for<'h> FnOnce(&mut Ctx<'h>, Value<'h>) -> R,
-    ) -> Result<R, Failure> {
-        let result = self.ctx.call_to_end(start)?;
-        Ok(finish(&mut self.ctx, result))
-    }
 }
 
 /// What became of a fiber in one turn.
-enum Turn<'h> {
+pub(super) enum Turn<'h> {
     Returned(Value<'h>),
     Suspended,
 }
@@ -73,14 +61,14 @@ impl Ctx<'static> {
         Ok(())
     }
 
-    fn give_turn(&mut self, id: FiberId) -> Result<(), Failure> {
+    pub(super) fn give_turn(&mut self, id: FiberId) -> Result<(), Failure> {
         if let Some(Turn::Returned(result)) = self.resume(id)? {
             self.retire(id, Some(result)).map_err(|interrupt| self.failure(interrupt))?;
         }
         Ok(())
     }
 
-    fn resume(&mut self, id: FiberId) -> Result<Option<Turn<'static>>, Failure> {
+    pub(super) fn resume(&mut self, id: FiberId) -> Result<Option<Turn<'static>>, Failure> {
         let Some(fiber) = self.scheduler.fibers.get_mut(id) else { return Ok(None) };
         fiber.is_queued = false;
         let value = std::mem::replace(&mut fiber.value, Value::NULL);
@@ -108,6 +96,15 @@ impl Ctx<'static> {
         self.scheduler.current = Some(id);
         let outcome = self.timed(|this| this.run_fiber(start));
         self.scheduler.current = None;
+        self.end_turn(id, outcome)
+    }
+
+    #[inline]
+    pub(super) fn end_turn(
+        &mut self,
+        id: FiberId,
+        outcome: Outcome<'static>,
+    ) -> Result<Turn<'static>, Failure> {
         if let Ok(result) = outcome {
             return Ok(Turn::Returned(result));
         }
@@ -147,49 +144,14 @@ impl Ctx<'static> {
             && let Some((name, hook)) = self.image.exports.remove_entry("text")
         {
             let method = crate::call::Callee::Method(crate::call::Callable::Function(hook));
-            let text = self.call_to_end(|ctx| Err(ctx.request_call(method, &[value])));
+            let start = Err(self.request_call(method, &[value]));
+            let text = self.call_to_end(start);
             self.image.exports.insert(name, hook);
             if let Some(text) = text.ok().and_then(Value::as_str) {
                 text.clone_into(&mut failure.message);
             }
         }
         failure
-    }
-
-    fn call_to_end(
-        &mut self,
-        start: impl FnOnce(&mut Self) -> Outcome<'static>,
-    ) -> Result<Value<'static>, Failure> {
-        const BAR: &str = "This cannot wait, because the host is waiting for its result";
-        let id = match self.scheduler.host_fiber.take() {
-            Some(id) => id,
-            None => {
-                self.new_fiber(Value::NULL, &[]).map_err(|interrupt| self.failure(interrupt))?
-            }
-        };
-        self.bar_waiting(id, Some(BAR));
-        self.scheduler.fibers.get_mut(id).expect("it is alive").has_started = true;
-        let outcome = start(self);
-        let mut turn = self.take_turn(id, outcome)?;
-        loop {
-            if let Turn::Returned(result) = turn {
-                self.scheduler.host_fiber = self.is_alive(id).then_some(id);
-                return Ok(result);
-            }
-            let progress = match self.scheduler.ready.pop_front() {
-                Some(next) if next == id => {
-                    self.resume(id).map(|resumed| turn = resumed.unwrap_or(Turn::Suspended))
-                }
-                Some(other) => self.give_turn(other),
-                None => {
-                    let interrupt = self.error(BAR);
-                    Err(self.failure(interrupt))
-                }
-            };
-            if let Err(failure) = progress {
-                return Err(self.retire(id, None).map_or_else(|it| self.failure(it), |()| failure));
-            }
-        }
     }
 
     /// With the ready queue empty, does the one next thing, or says why the run is over.

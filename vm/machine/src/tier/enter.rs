@@ -42,9 +42,21 @@ impl Machine {
             .zip(places)
             .for_each(|(value, place)| *place = value.bits());
         // SAFETY: this is the function's own code, and `settle` checked the arguments.
-        Ok(Some(event_after(unsafe {
-            self.run_compiled(routine.entry.get(), std::ptr::from_ref(routine).cast(), registers)
-        })))
+        Ok(Some(unsafe { self.call_compiled(routine, registers) }))
+    }
+
+    /// # Safety
+    ///
+    /// The routine has compiled code, and these and `extra_arguments` are what it takes.
+    #[inline(always)]
+    pub(crate) unsafe fn call_compiled(
+        &mut self,
+        routine: &Routine,
+        registers: [u64; REGISTER_ARGUMENTS],
+    ) -> Event {
+        let (code, routine) = (routine.entry.get(), std::ptr::from_ref(routine).cast());
+        // SAFETY: the caller's promise.
+        event_after(unsafe { self.run_compiled(code, routine, registers) })
     }
 
     /// Carries on in compiled code from the jump at `pc` to `head`, if the loop is hot. That code
@@ -102,6 +114,7 @@ impl<'h> Tiering<'h> {
     }
 }
 
+#[inline(always)]
 fn event_after(result: u64) -> Event {
     if result == bits::INTERRUPTED {
         Event::Interrupted

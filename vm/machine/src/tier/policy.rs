@@ -68,7 +68,7 @@ struct Unit {
 #[derive(Default)]
 pub(crate) struct Heat {
     steps: u32,
-    pub(super) is_compiled: bool,
+    pub(crate) is_compiled: bool,
     /// The compiler has declined it.
     pub(super) is_refused: bool,
     /// Each doubles the patience with the next version, so recompiling cannot go on for long.
