@@ -11,9 +11,9 @@ use std::sync::Arc;
 
 use railyard_layout::{Driver, Layout};
 
-pub use self::callback::{Arguments, Function, Method, Reply, Wait};
+pub use self::callback::{Arguments, Function, Method, Parameter, Reply, Wait};
+pub(crate) use self::module::install;
 use self::module::{Callback, Item};
-pub(crate) use self::module::{NEXT, install, install_next};
 pub use self::object::Object;
 use crate::{Disk, Files, MessageFormat, Problem};
 

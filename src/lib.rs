@@ -29,7 +29,7 @@ pub use compiler::{Compiler, MANIFEST};
 pub use disk::{Disk, write_atomically};
 pub use error::{Error, ErrorKind};
 pub use format::{Tongue, format};
-pub use host::{Arguments, Capture, Function, Host, Method, Object, Reply, Wait};
+pub use host::{Arguments, Capture, Function, Host, Method, Object, Parameter, Reply, Wait};
 pub use languages::syntrax::SyntraxOptions;
 pub use machine::{Machine, Usage};
 pub use monitor::{MonitorForm, WatchOptions};

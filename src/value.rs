@@ -82,12 +82,19 @@ impl<'a, 'h> Copier<'a, 'h> {
         self.depth -= 1;
         Ok(copies)
     }
+}
 
-    #[cold]
-    fn refuse(&mut self, raw: Raw<'h>, wanted: &str) -> Interrupt {
-        let message = format!("the host expected {wanted}, but got {}", self.ctx.describe(raw));
-        self.ctx.fault(FaultKind::Misuse, message)
-    }
+/// The host is likely to read all of it, so it is paid for.
+#[inline]
+pub(crate) fn lend_text<'h>(ctx: &mut Ctx<'h>, raw: Raw<'h>) -> Result<&'h str, Interrupt> {
+    let text = raw.as_str().ok_or_else(|| refuse(ctx, raw, "text"))?;
+    ctx.pay_for_bytes(text.len()).map(|()| text)
+}
+
+#[cold]
+fn refuse<'h>(ctx: &mut Ctx<'h>, raw: Raw<'h>, wanted: &str) -> Interrupt {
+    let message = format!("the host expected {wanted}, but got {}", ctx.describe(raw));
+    ctx.fault(FaultKind::Misuse, message)
 }
 
 macro_rules! scalars {
@@ -103,7 +110,7 @@ macro_rules! scalars {
         impl FromScript for $ty {
             #[inline]
             fn from_script<'h>(raw: Raw<'h>, to: &mut Copier<'_, 'h>) -> Result<Self, Interrupt> {
-                raw.$read().ok_or_else(|| to.refuse(raw, $wanted))
+                raw.$read().ok_or_else(|| refuse(to.ctx, raw, $wanted))
             }
         }
     )*};
@@ -148,7 +155,7 @@ impl IntoScript for String {
 impl FromScript for String {
     #[inline]
     fn from_script<'h>(raw: Raw<'h>, copier: &mut Copier<'_, 'h>) -> Result<Self, Interrupt> {
-        let text = raw.as_str().ok_or_else(|| copier.refuse(raw, "text"))?;
+        let text = raw.as_str().ok_or_else(|| refuse(copier.ctx, raw, "text"))?;
         copier.pay(text.len()).map(|()| text.to_owned())
     }
 }
@@ -181,7 +188,7 @@ impl<T: IntoScript> IntoScript for Vec<T> {
 
 impl<T: FromScript> FromScript for Vec<T> {
     fn from_script<'h>(raw: Raw<'h>, copier: &mut Copier<'_, 'h>) -> Result<Self, Interrupt> {
-        let array = raw.as_array().ok_or_else(|| copier.refuse(raw, "an array"))?;
+        let array = raw.as_array().ok_or_else(|| refuse(copier.ctx, raw, "an array"))?;
         copier.each(array.len(), array.iter(), T::from_script)
     }
 }

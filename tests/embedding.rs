@@ -118,3 +118,54 @@ fn fractions_of_a_millisecond_add_up_over_frames() {
     (0..600).for_each(|_| machine.advance(Duration::from_secs_f64(1.0 / 60.0)).unwrap());
     assert_eq!(machine.now(), Duration::from_secs(10));
 }
+
+#[test]
+fn a_function_gets_the_same_arguments_however_it_is_entered() {
+    let script = "let base = [100]
+        func closed() { var n = 0\n return (a, b, c, d) => { n += 1\n return [n, a, b, c, d] } }
+        export let four = closed()
+        class Yard { func five(a, b, c, d = 9) { return [base[0], a, b, c, d] } }
+        export let method = Yard().five";
+    for jit in [Jit::Off, Jit::Eager] {
+        let mut options = RunOptions::default();
+        options.jit = jit;
+        let program = Program::from_source("a.rl", script).unwrap();
+        let mut machine = Machine::new(program, options, Host::default()).unwrap();
+        let (four, method) = (export(&mut machine, "four"), export(&mut machine, "method"));
+        for n in 1..=5 {
+            assert_eq!(machine.call::<Vec<i32>>(&four, (1, 2, 3, 4)).unwrap(), [n, 1, 2, 3, 4]);
+            assert_eq!(machine.call::<Vec<i32>>(&method, (1, 2, 3, n)).unwrap(), [100, 1, 2, 3, n]);
+            assert_eq!(machine.call::<Vec<i32>>(&method, (1, 2, n)).unwrap(), [100, 1, 2, n, 9]);
+            says(machine.call::<()>(&four, (1, 2, 3)), "takes 4 arguments");
+        }
+    }
+}
+
+#[test]
+fn the_step_limit_stops_calls_that_have_no_loop() {
+    for jit in [Jit::Off, Jit::Eager] {
+        let mut options = RunOptions::default();
+        (options.jit, options.max_steps) = (jit, Some(1000));
+        let program = Program::from_source("a.rl", "export func f() { return 1 }").unwrap();
+        let mut machine = Machine::new(program, options, Host::default()).unwrap();
+        let f = export(&mut machine, "f");
+        let error = (0..1000).find_map(|_| machine.call::<i32>(&f, ()).err());
+        assert_eq!(error.map(|error| error.kind), Some(ErrorKind::Limit));
+    }
+}
+
+#[test]
+fn text_is_lent_to_functions_and_methods() {
+    let sign = Object::new(Rc::new(RefCell::new(String::new())))
+        .method("add", |sign: &mut String, word: &str| sign.push_str(word))
+        .getter("text", String::clone);
+    let host = Host::default().object("sign", sign);
+    let host = host.function("join", |a: &str, n: i32, b: &str| format!("{a}{n}{b}"));
+    let script = "from host import sign, join
+        export func f(x) { sign.add(join(x, 1, \"é\"))\n return sign.text }";
+    let mut machine = machine(script, host);
+    let f = export(&mut machine, "f");
+    assert_eq!(machine.call::<String>(&f, ("a",)).unwrap(), "a1é");
+    assert_eq!(machine.call::<String>(&f, ("b",)).unwrap(), "a1éb1é");
+    says(machine.call::<()>(&f, (5,)), "expected text");
+}

@@ -4,12 +4,12 @@ use std::cell::Cell;
 use std::fmt::Display;
 use std::rc::Rc;
 
-use railyard_vm::{Ctx, FiberId, Outcome, Value as Raw};
+use railyard_vm::{Ctx, FiberId, Interrupt, Outcome, Value as Raw};
 
-use crate::value::Copier;
+use crate::value::{Copier, lend_text};
 use crate::{FromScript, Handle, IntoScript};
 
-/// A closure of up to six [`FromScript`] parameters that gives a [`Reply`].
+/// A closure of up to six [`Parameter`]s that gives a [`Reply`].
 pub trait Function<Params>: 'static {
     #[doc(hidden)]
     const ARITY: usize;
@@ -23,6 +23,33 @@ pub trait Method<State, Params>: 'static {
     const ARITY: usize;
     #[doc(hidden)]
     fn call<'h>(&self, state: &mut State, ctx: &mut Ctx<'h>, args: &[Raw<'h>]) -> Outcome<'h>;
+}
+
+/// What a host's function can take: a [`FromScript`] value, or a `&str`, which is lent for the
+/// call and not copied.
+pub trait Parameter {
+    #[doc(hidden)]
+    type Lent<'h>;
+    #[doc(hidden)]
+    fn take<'h>(ctx: &mut Ctx<'h>, raw: Raw<'h>) -> Result<Self::Lent<'h>, Interrupt>;
+}
+
+impl<T: FromScript> Parameter for T {
+    type Lent<'h> = T;
+
+    #[inline]
+    fn take<'h>(ctx: &mut Ctx<'h>, raw: Raw<'h>) -> Result<T, Interrupt> {
+        Copier::copy(ctx, raw)
+    }
+}
+
+impl Parameter for &str {
+    type Lent<'h> = &'h str;
+
+    #[inline]
+    fn take<'h>(ctx: &mut Ctx<'h>, raw: Raw<'h>) -> Result<&'h str, Interrupt> {
+        lend_text(ctx, raw)
+    }
 }
 
 /// A tuple of up to six [`IntoScript`] values.
@@ -83,29 +110,39 @@ impl<T: Reply, E: Display> Reply for Result<T, E> {
 }
 
 /// The machine has checked the number of arguments against `ARITY` before it calls.
+///
+/// Of a closure's two bounds, the first lets Rust infer its parameters. The second makes it take
+/// a loan of any length, so that it cannot keep one, and `lend` picks that one to call it by.
 macro_rules! arity {
     ($count:literal $(, $ty:ident $index:tt)*) => {
-        impl<F, R: Reply, $($ty: FromScript),*> Function<($($ty,)*)> for F
+        impl<F, R: Reply, $($ty: Parameter),*> Function<($($ty,)*)> for F
         where
-            F: Fn($($ty),*) -> R + 'static,
+            F: Fn($($ty),*) -> R + for<'h> Fn($($ty::Lent<'h>),*) -> R + 'static,
         {
             const ARITY: usize = $count;
 
             #[inline]
             fn call<'h>(&self, ctx: &mut Ctx<'h>, _args: &[Raw<'h>]) -> Outcome<'h> {
-                self($(Copier::copy(ctx, _args[$index])?),*).reply(ctx)
+                fn lend<R, $($ty),*>(to: impl Fn($($ty),*) -> R, _args: ($($ty,)*)) -> R {
+                    to($(_args.$index),*)
+                }
+                lend(self, ($($ty::take(ctx, _args[$index])?,)*)).reply(ctx)
             }
         }
 
-        impl<F, S, R: Reply, $($ty: FromScript),*> Method<S, ($($ty,)*)> for F
+        impl<F, S, R: Reply, $($ty: Parameter),*> Method<S, ($($ty,)*)> for F
         where
             F: Fn(&mut S, $($ty),*) -> R + 'static,
+            F: for<'h> Fn(&mut S, $($ty::Lent<'h>),*) -> R,
         {
             const ARITY: usize = $count;
 
             #[inline]
             fn call<'h>(&self, state: &mut S, ctx: &mut Ctx<'h>, _args: &[Raw<'h>]) -> Outcome<'h> {
-                self(state, $(Copier::copy(ctx, _args[$index])?),*).reply(ctx)
+                fn lend<S, R, $($ty),*>(to: impl Fn(&mut S, $($ty),*) -> R, state: &mut S, _args: ($($ty,)*)) -> R {
+                    to(state, $(_args.$index),*)
+                }
+                lend(self, state, ($($ty::take(ctx, _args[$index])?,)*)).reply(ctx)
             }
         }
 

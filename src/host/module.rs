@@ -38,9 +38,6 @@ impl Callback {
     }
 }
 
-/// The export that takes a generator, and gives its next value or the absent one.
-pub(crate) const NEXT: &str = "host.next";
-
 pub(crate) fn install(ctx: &mut Ctx, items: Vec<(String, Item)>) -> Result<(), Interrupt> {
     // A later item hides an earlier one of its name.
     for (name, item) in items {
@@ -57,12 +54,6 @@ pub(crate) fn install(ctx: &mut Ctx, items: Vec<(String, Item)>) -> Result<(), I
         load(ctx, module, &foreign_name(HOST_MODULE.as_ref(), &name), getter)?;
     }
     Ok(())
-}
-
-pub(crate) fn install_next(ctx: &mut Ctx) -> Result<(), Interrupt> {
-    let mut module = Module::default();
-    let next = function(&mut module, NEXT, 1, |f| f.op(Op::Next, &[f.param(0), Value::int(0)]));
-    load(ctx, module, NEXT, next)
 }
 
 struct Glue<'a, 'h> {

@@ -38,7 +38,8 @@ impl<State: 'static> Object<State> {
         get: impl Fn(&State) -> R + 'static,
         set: impl Fn(&mut State, T) -> Done + 'static,
     ) -> Self {
-        let (get, set) = (self.bind(move |state: &mut State| get(state)), self.bind(set));
+        let (get, set) =
+            (self.bind(move |state: &mut State| get(state)), self.bind::<(T,), _>(set));
         self.with(name, Member::Property { get, set: Some(set) })
     }
 

@@ -7,7 +7,7 @@ use railyard_source::foreign_name;
 use railyard_vm::{Ctx, FaultKind, Interrupt, Outcome, Value as Raw, ValueKind};
 
 use super::{Machine, bundle};
-use crate::host::{self, NEXT};
+
 use crate::value::Copier;
 use crate::{Arguments, Error, FromScript, Handle, IntoScript, Wait};
 
@@ -37,6 +37,7 @@ impl Machine {
     }
 
     /// Runs a generator to its next `yield`. Gives `None` once it has ended.
+    #[inline]
     pub fn next<T: FromScript>(&mut self, generator: &Handle) -> Result<Option<T>, Error> {
         let Yielded(value) = self.request(|ctx| {
             let generator = generator.into_script(ctx)?;
@@ -44,10 +45,7 @@ impl Machine {
                 let message = format!("expected a generator, but got {}", ctx.describe(generator));
                 return Err(ctx.fault(FaultKind::Misuse, message));
             }
-            if ctx.export(NEXT)?.is_none() {
-                host::install_next(ctx)?;
-            }
-            Err(ctx.tail_call_export(NEXT, &[generator]))
+            ctx.next(generator, 0)
         })?;
         Ok(value)
     }
@@ -100,6 +98,7 @@ impl Machine {
 struct Yielded<T>(Option<T>);
 
 impl<T: FromScript> FromScript for Yielded<T> {
+    #[inline]
     fn from_script<'h>(raw: Raw<'h>, copier: &mut Copier<'_, 'h>) -> Result<Self, Interrupt> {
         (!raw.is_absent()).then(|| T::from_script(raw, copier)).transpose().map(Self)
     }

@@ -45,7 +45,8 @@ pub fn calls(case: Case, has_jit: bool) -> Calls {
 fn load(lua: &Lua, has_jit: bool) -> mlua::Result<Table> {
     lua.load(if has_jit { "jit.on()" } else { "jit.off()" }).exec()?;
     let add = lua.create_function(|_, (a, b): (f64, f64)| Ok(a + b))?;
-    let signal_at = lua.create_function(|_, place| Ok(signal_at(place)))?;
+    // A `BorrowedStr` would spare the copy, but takes nearly twice as long.
+    let signal_at = lua.create_function(|_, place: String| Ok(signal_at(&place)))?;
     let reversed = lua.create_function(|_, cars| Ok(reversed(cars)))?;
     lua.load(include_str!("../scripts/calls.lua")).call((add, signal_at, ENGINE, reversed))
 }

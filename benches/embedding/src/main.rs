@@ -95,7 +95,7 @@ struct Engine {
 
 const ENGINE: Engine = Engine { throttle: 0.5, miles: 0.0 };
 
-fn signal_at(place: String) -> &'static str {
+fn signal_at(place: &str) -> &'static str {
     if place == PLACE { "clear" } else { "stop" }
 }
 
