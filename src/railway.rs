@@ -38,7 +38,7 @@ pub struct RailwayOptions {
     /// Drive the layout's real command stations instead of the simulator
     ///
     /// The run then guards the whole process: a signal, a panic or a script that is busy for a
-    /// second stops all trains and ends it.
+    /// second stops all trains. A signal also ends the process.
     #[arg(long)]
     pub connect: bool,
 }

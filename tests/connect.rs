@@ -7,6 +7,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::Duration;
 
+use railyard::{Host, Machine, Program, RunOptions};
 use tempfile::TempDir;
 
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -200,7 +201,7 @@ fn trains_stop_at_an_error_at_a_limit_and_at_the_end() {
 fn a_busy_script_is_stopped_with_its_trains() {
     let desk = Desk::new("dccex", &[]);
     let run = desk.start_moving("WHILE TRUE DO END", &["--jit", "eager"]);
-    desk.expect_stop(run, 1, "busy");
+    desk.expect_stop(run, 1, "put a wait in each long loop\n at main.rail:");
 }
 
 #[test]
@@ -212,7 +213,22 @@ fn a_compiled_relay_loop_is_stopped_though_it_catches_errors() {
                   while (true) { pcall(() => { while (true) {} }) }";
     let run = desk.command("main.relay", script).args(["--jit", "eager"]).spawn().unwrap();
     desk.expect("speed \"Tank\" 40 FORWARD");
-    desk.expect_stop(run, 1, "busy");
+    desk.expect_stop(run, 1, "put a wait in each long loop\n at main.relay:4:");
+}
+
+/// A process can guard only one run, so no other test here may connect from within its own.
+#[test]
+fn a_busy_script_gives_an_embedding_host_an_error() {
+    let desk = Desk::new("dccex", &[]);
+    let script = "SET locomotive[\"Tank\"].speed = 40\nWAIT 200\nWHILE TRUE DO END";
+    let mut options = RunOptions::default();
+    options.railway.layout = Some(desk.folder.path().join("layout.toml"));
+    options.railway.connect = true;
+    let program = Program::from_source("main.rail", script).unwrap();
+    let error = Machine::new(program, options, Host::default()).unwrap().run().unwrap_err();
+    assert!(error.to_string().contains("long loop\n at main.rail:3:"), "{error}");
+    desk.expect("speed \"Tank\" 40 FORWARD");
+    desk.expect("speed \"Tank\" 0 FORWARD");
 }
 
 #[test]
@@ -276,6 +292,14 @@ mod unix {
         signal(&desk.station, "STOP");
         signal(&run, "INT");
         expect_ending(&run.wait_with_output().unwrap(), 1, "the stop was not confirmed");
+    }
+
+    #[test]
+    fn a_busy_scripts_unheard_stop_is_not_called_done() {
+        let desk = Desk::new("z21", &[]);
+        let run = desk.start_moving("WHILE TRUE DO END", &[]);
+        signal(&desk.station, "STOP");
+        expect_ending(&run.wait_with_output().unwrap(), 1, "MAY STILL BE MOVING");
     }
 
     #[test]

@@ -1,16 +1,16 @@
 //! What stops real trains when the thread that runs the scripts cannot: a signal, a panic, or a
-//! script that will not give way. None of it needs that thread's help, since compiled code never
-//! looks up from its work. So each of them ends the process once the trains have stopped.
+//! script that will not give way. None of it needs that thread's help. Only a signal ends the
+//! process, as it would have anyway.
 
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 use std::{panic, process, thread};
 
 use railyard_layout::RailwayService;
 use railyard_stations::Safety;
-use railyard_vm::{Ctx, EventSender, Interrupt};
+use railyard_vm::{Ctx, EventSender, Halter, Interrupt};
 
 use super::Tell;
 use crate::{Error, ErrorKind, Problem};
@@ -51,7 +51,7 @@ impl Guard {
     }
 
     /// From now on the machine must empty its ready queue at least once a second.
-    pub fn watch(&mut self, machine: EventSender) {
+    pub fn watch(&mut self, machine: EventSender, halter: Halter) {
         let (signals, received) = mpsc::channel();
         self.watchdog = Some(signals.clone());
         let run = self.run.clone();
@@ -65,12 +65,7 @@ impl Guard {
                 match received.recv_timeout(LONGEST_BUSY) {
                     Ok(Signal::Answered) => {}
                     Ok(Signal::Dismissed) | Err(RecvTimeoutError::Disconnected) => return,
-                    Err(RecvTimeoutError::Timeout) => run.abort(
-                        "scripts were busy for a whole second without waiting",
-                        Some(
-                            "real trains need attention all the time: put a wait in each long loop",
-                        ),
-                    ),
+                    Err(RecvTimeoutError::Timeout) => return run.halt_busy(&halter, &received),
                 }
             }
         });
@@ -93,15 +88,28 @@ impl Run {
         GUARDED.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    fn abort(&self, cause: &str, help: Option<&str>) -> ! {
+    /// The halted run tells the user where it was, and how the stop went. But it may be stuck
+    /// outside any script, in a write or in the host's own code.
+    fn halt_busy(&self, halter: &Halter, received: &Receiver<Signal>) {
+        const CAUSE: &str = "scripts were busy for a whole second without waiting";
+        halter.halt(&format!(
+            "{CAUSE}, so all trains were told to stop; put a wait in each long loop"
+        ));
+        let problem = self.stop_for(CAUSE);
+        let mut signals = std::iter::from_fn(|| received.recv_timeout(LONGEST_BUSY).ok());
+        if !signals.any(|signal| matches!(signal, Signal::Dismissed)) {
+            (self.tell)(&problem);
+        }
+    }
+
+    fn stop_for(&self, cause: &str) -> Problem {
         self.safety.stop_all();
         let outcome = if self.safety.is_stop_confirmed() {
             "so all trains were stopped"
         } else {
             "but the stop was not confirmed, and TRAINS MAY STILL BE MOVING: stop them by hand"
         };
-        let problem = Problem::error(format!("{cause}, {outcome}"));
-        self.exit(&help.into_iter().fold(problem, Problem::help))
+        Problem::error(format!("{cause}, {outcome}"))
     }
 
     fn exit(&self, problem: &Problem) -> ! {
@@ -135,5 +143,5 @@ fn on_signal() {
         ));
     }
     // Signals are handled one after another, and a second must not wait for this stop.
-    thread::spawn(move || run.abort("the run was interrupted", None));
+    thread::spawn(move || run.exit(&run.stop_for("the run was interrupted")));
 }

@@ -34,7 +34,7 @@ impl Real {
         let (stations, mut connection) = Stations::open(layout, host);
         let mut real = Self { guard: Guard::over(stations.safety(), tell)?, stations };
         connection.prepare(layout, &real.stations.safety()).map_err(Error::failed)?;
-        real.guard.watch(machine);
+        real.guard.watch(machine, vm.enter(|ctx| ctx.halter()));
         // A real railway can always bring news, so the run lasts while a script might hear it.
         vm.enter(|ctx| {
             ctx.on_idle(|ctx| {

@@ -4,6 +4,7 @@ use std::any::{Any, TypeId};
 use std::cell::Cell;
 use std::io::{self, Write};
 use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use railyard_bytecode::FuncId;
@@ -63,6 +64,8 @@ pub struct Ctx<'h> {
     /// The count at which compiled code that counts steps next leaves.
     pub(crate) compiled_checkpoint: u64,
     pub(crate) max_steps: Option<u64>,
+    /// Shared with each [`Halter`](crate::Halter).
+    pub(crate) halt_reason: Option<Arc<OnceLock<String>>>,
     pub(crate) sampler: Option<Box<crate::sampler::Sampler>>,
     pub(crate) heap: Heap<'h>,
     pub(crate) pending: Pending<'h>,
@@ -96,6 +99,7 @@ impl Vm {
             compiled_checkpoint: 0,
             sampler: None,
             max_steps: options.max_steps,
+            halt_reason: None,
             heap: Heap::new(options.max_memory, options.stress_collector),
             pending: Pending::Nothing,
             entering: FuncId(0),
@@ -199,7 +203,7 @@ impl<'h> Ctx<'h> {
                 let message = format!("the script used up its limit of {limit} steps");
                 Err(self.halt(FailureKind::Limit, message))
             }
-            None => Ok(()),
+            None => self.check_halt(),
         }
     }
 

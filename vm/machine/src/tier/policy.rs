@@ -12,6 +12,7 @@ use super::{
     BYTES_PER_HIDDEN_FRAME, Compiled, Compiler, Exit, Link, MOST_ARGUMENTS, Profile,
     REGISTER_ARGUMENTS,
 };
+use crate::halt::STEPS_BETWEEN_LOOKS;
 use crate::interpreter::{Code, MAX_DEPTH, Machine, loop_code};
 use crate::routine::Routine;
 use crate::{Ctx, Vm};
@@ -156,8 +157,10 @@ impl Ctx<'_> {
             next_sample = self.steps.get() + u64::from(tiering.sample_steps);
         }
         let past_limit = self.max_steps.map_or(u64::MAX, |limit| limit.saturating_add(1));
+        let next_look = self.halt_reason.as_ref().map(|_| self.steps.get() + STEPS_BETWEEN_LOOKS);
+        let next_profile = self.sampler.as_ref().map(|sampler| sampler.due);
         self.compiled_checkpoint =
-            past_limit.min(self.sampler.as_ref().map_or(u64::MAX, |sampler| sampler.due));
+            next_look.into_iter().chain(next_profile).fold(past_limit, u64::min);
         self.checkpoint = next_sample.min(self.compiled_checkpoint);
     }
 }

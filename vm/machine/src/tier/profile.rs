@@ -110,7 +110,7 @@ impl<'m> Profile<'m> {
 
     /// Whether compiled code counts steps, and leaves when they reach its checkpoint.
     pub fn counts_steps(&self) -> bool {
-        self.machine.max_steps.is_some() || self.machine.sampler.is_some()
+        self.limits_steps() || self.machine.sampler.is_some() || self.machine.halt_reason.is_some()
     }
 
     /// Whether the count has to be just what the interpreter's would be.
