@@ -57,7 +57,8 @@ impl Default for Host {
 }
 
 impl Host {
-    /// Lets Relay say `from host import NAME`, and RailScript `CALL "host.NAME"`.
+    /// Lets Relay say `from host import NAME`, and RailScript `CALL "host.NAME"`. It is also the
+    /// body of TrainzScript's `native` methods of that name.
     #[must_use]
     pub fn function<Params, F: Function<Params>>(mut self, name: &str, function: F) -> Self {
         let callback = Callback::new(F::ARITY, move |ctx, args| function.call(ctx, args));
@@ -65,7 +66,8 @@ impl Host {
         self
     }
 
-    /// Lets Relay say `from host import NAME`.
+    /// Lets Relay say `from host import NAME`. Its members are also the bodies of the `native`
+    /// methods of TrainzScript's class of that name.
     #[must_use]
     pub fn object<State>(mut self, name: &str, object: Object<State>) -> Self {
         self.items.push((name.to_owned(), Item::Object(object.members)));
@@ -84,7 +86,8 @@ impl Host {
         Self { tell: Arc::new(tell), ..self }
     }
 
-    /// Hears PROMPT's questions, the debug log and the plain monitor, a line at a time.
+    /// Hears PROMPT's questions, TrainzScript's log, the debug log and the plain monitor, a line
+    /// at a time.
     #[must_use]
     pub fn on_note(self, note: impl Fn(&str) + 'static) -> Self {
         Self { note: Rc::new(note), ..self }

@@ -11,7 +11,7 @@ use std::rc::Rc;
 use railyard_bytecode::Program;
 use railyard_ir::Module;
 use railyard_layout::Layout;
-use railyard_source::{Files, Session};
+use railyard_source::{Diagnostic, Files, Session};
 use railyard_vm::{FiberId, Vm};
 
 use crate::host::{Input, Note, Tell};
@@ -44,6 +44,16 @@ pub(crate) trait Language: Sync {
     /// As [`check`](Self::check), and reports each object that the file names but `layout` lacks.
     fn check_against(&self, session: &mut Session, path: &Path, _layout: &Layout) {
         self.check(session, path);
+    }
+
+    /// What `layout` asks of this language that none of `scripts` provides.
+    fn check_layout(
+        &self,
+        _session: &mut Session,
+        _scripts: &[PathBuf],
+        _layout: &Layout,
+    ) -> Vec<Diagnostic> {
+        Vec::new()
     }
 
     /// A way to check many files in one session, so that what they share is read once.

@@ -169,3 +169,64 @@ fn text_is_lent_to_functions_and_methods() {
     assert_eq!(machine.call::<String>(&f, ("b",)).unwrap(), "a1éb1é");
     says(machine.call::<()>(&f, (5,)), "expected text");
 }
+
+fn trainzscript(members: &str, host: Host) -> Machine {
+    let script = format!("class Cab isclass GameObject {{ {members} }};");
+    let mut options = RunOptions::default();
+    (options.stress_collector, options.jit) = (true, Jit::Eager);
+    Machine::new(Program::from_source("cab.gs", script).unwrap(), options, host).unwrap()
+}
+
+#[test]
+fn native_methods_convert_their_values_and_reach_properties() {
+    let output = Capture::default();
+    let cab = Object::new(Rc::new(RefCell::new(0.0)));
+    let cab = cab.property("Notch", |notch: &f64| *notch, |notch, to| *notch = to);
+    let lengths = |words: Vec<String>| words.iter().map(|it| it.len() as i32).collect::<Vec<_>>();
+    let host = Host::default().output(output.clone()).object("Cab", cab);
+    let members = r#"native float Notch(); native void Notch(float to);
+        native int[] Lengths(string[] words);
+        void main() {
+          Notch(0.5);
+          Interface.Print(Notch() + " " + Lengths(Str.Tokens("up main", " "))[1]);
+        }"#;
+    trainzscript(members, host.function("Lengths", lengths)).run().unwrap();
+    assert_eq!(output.take(), "0.5 4\n");
+}
+
+#[test]
+fn a_native_method_must_agree_with_its_host() {
+    let run = |members| trainzscript(members, Host::default().function("F", |n: i32| n)).run();
+    says(run("native int F(); void main() { F(); }"), "as many parameters as its host takes: 1");
+    says(run("native string F(int n); void main() { F(1); }"), "expected 'string'");
+    says(run("native int F(Cab cab); void main() { F(me); }"), "cannot pass");
+}
+
+#[test]
+fn the_host_can_suspend_a_thread_but_not_a_handler() {
+    let (wait, output) = (Wait::default(), Capture::default());
+    let given = wait.clone();
+    let host = Host::default().output(output.clone()).function("Ask", move || given.clone());
+    let members = r#"native int Ask();
+        void OnCall(Message message) { Ask(); }
+        void main() {
+          Interface.Print("track " + Ask());
+          AddHandler(me, "call", "", "OnCall");
+          SendMessage(me, "call", "");
+        }"#;
+    let mut machine = trainzscript(members, host);
+    machine.advance(Duration::ZERO).unwrap();
+    says(machine.resume(&wait, 4), "ER_ThreadError");
+    assert_eq!(output.take(), "track 4\n");
+    says(machine.resume(&wait, 4), "no script is waiting");
+}
+
+#[test]
+fn the_host_hears_trainzscripts_log() {
+    let lines = Rc::new(RefCell::new(Vec::new()));
+    let heard = lines.clone();
+    let host = Host::default().on_note(move |line| heard.borrow_mut().push(line.to_owned()));
+    let members = r#"void main() { string s = "é?"; s[2] = 233; Interface.Log(s); }"#;
+    trainzscript(members, host).run().unwrap();
+    assert_eq!(*lines.borrow(), ["é\\xe9"]);
+}

@@ -14,7 +14,7 @@ pub struct Check {
     paths: Vec<PathBuf>,
     #[command(flatten)]
     includes: Includes,
-    /// A layout to check too, and to look up the objects that RailScript names in
+    /// A layout to check too, with the objects that RailScript names and the classes that it gives them
     #[arg(long, value_name = "FILE")]
     layout: Option<PathBuf>,
     /// Stop after parsing

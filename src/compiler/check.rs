@@ -9,7 +9,7 @@ use railyard_source::{Goal, Session};
 use super::project::{Project, bundle_root, enclosing_bundle, folder_of};
 use super::scripts::language_of;
 use super::{Compiler, link, on_deep_stack};
-use crate::languages::LANGUAGES;
+use crate::languages::{LANGUAGES, Language};
 use crate::{Error, Problem, Program};
 
 struct Checker<'a, 'files> {
@@ -17,11 +17,19 @@ struct Checker<'a, 'files> {
     goal: Goal,
     /// A set, because a file that many others include shows its problems to each of them.
     problems: IndexSet<Problem>,
+    /// The scripts that each layout may name a class of, as `sources`.
+    by_layout: IndexMap<PathBuf, Project>,
 }
 
 pub(super) fn check(compiler: &Compiler, goal: Goal, paths: &[impl AsRef<Path>]) -> Vec<Problem> {
-    let mut checker = Checker { compiler, goal, problems: IndexSet::new() };
-    on_deep_stack(|| paths.iter().for_each(|path| checker.path(path.as_ref())));
+    let mut checker =
+        Checker { compiler, goal, problems: IndexSet::new(), by_layout: IndexMap::new() };
+    on_deep_stack(|| {
+        paths.iter().for_each(|path| checker.path(path.as_ref()));
+        for (layout, project) in std::mem::take(&mut checker.by_layout) {
+            checker.layout(&layout, &project);
+        }
+    });
     checker.problems.into_iter().collect()
 }
 
@@ -38,13 +46,20 @@ impl Checker<'_, '_> {
             by_bundle.entry(bundle).or_default().extend_from_slice(neighbours);
         }
         for (bundle, scripts) in by_bundle {
-            let project = match bundle.filter(|_| self.goal == Goal::Check) {
+            let bundle = bundle.filter(|_| self.goal == Goal::Check);
+            let project = match &bundle {
                 Some(root) => self.noting(self.compiler.project(&[root])),
                 None => Some(self.compiler.adjusted(Project::default())),
             };
-            if let Some(project) = project {
-                self.scripts(scripts, &project);
+            let Some(project) = project else { continue };
+            if let Some(layout) = project.layout.clone().filter(|_| self.goal == Goal::Check) {
+                let whole_bundle = bundle.and_then(|root| self.compiler.scripts(root).ok());
+                let known = self.by_layout.entry(layout).or_default();
+                known.sources.extend(whole_bundle.unwrap_or_else(|| scripts.clone()));
+                known.sources.extend(project.entry.iter().chain(&project.sources).cloned());
+                known.include_folders.extend_from_slice(&project.include_folders);
             }
+            self.scripts(scripts, &project);
         }
         // A manifest may name scripts outside its folder, and only a build needs an entry point.
         if self.goal == Goal::Check && bundle_root(files, path).is_some() && self.is_clean() {
@@ -57,10 +72,7 @@ impl Checker<'_, '_> {
         let layout = layout.and_then(|file| self.noting(self.compiler.read_layout(file)));
         for language in LANGUAGES {
             let Some(check) = language.check_together() else { continue };
-            let is_own = |script: &mut PathBuf| {
-                language_of(script).is_ok_and(|of| of.name() == language.name())
-            };
-            let own: Vec<_> = scripts.extract_if(.., is_own).collect();
+            let own: Vec<_> = scripts.extract_if(.., |script| is_in(language, script)).collect();
             if !own.is_empty() {
                 let mut session =
                     self.compiler.session(self.goal, language, &project.include_folders);
@@ -89,6 +101,23 @@ impl Checker<'_, '_> {
         }
     }
 
+    /// The scripts' own problems have been reported, and so have those of the file itself.
+    fn layout(&mut self, path: &Path, project: &Project) {
+        let mut reading = Session::new(self.compiler.files, Goal::Build);
+        let Some(layout) = Layout::load(&mut reading, path) else { return };
+        for language in LANGUAGES {
+            let own: IndexSet<_> =
+                project.sources.iter().filter(|it| is_in(language, it)).collect();
+            let own: Vec<_> = own.into_iter().cloned().collect();
+            if !own.is_empty() {
+                let mut session =
+                    self.compiler.session(self.goal, language, &project.include_folders);
+                reading.diagnostics.extend(language.check_layout(&mut session, &own, &layout));
+            }
+        }
+        self.collect(reading);
+    }
+
     fn collect(&mut self, session: Session) {
         self.problems.extend(Problem::locate(session.diagnostics, &session.sources));
     }
@@ -100,4 +129,8 @@ impl Checker<'_, '_> {
     fn is_clean(&self) -> bool {
         !self.problems.iter().any(Problem::is_error)
     }
+}
+
+fn is_in(language: &dyn Language, script: &Path) -> bool {
+    language_of(script).is_ok_and(|of| of.name() == language.name())
 }

@@ -7,7 +7,7 @@ use railyard_bytecode::{
     FuncId, ImportId, MemberKind, Op, Signature, Template, TemplateKind, Type,
 };
 use railyard_ir::{FunctionBuilder, Module, Passes, Value};
-use railyard_source::{HOST_MODULE, Sources, foreign_name};
+use railyard_source::{HOST_MODULE, Sources, foreign_name, host_native};
 use railyard_vm::{Ctx, FailureKind, Interrupt, Outcome, Value as Raw};
 
 pub(crate) enum Item {
@@ -42,7 +42,7 @@ pub(crate) fn install(ctx: &mut Ctx, items: Vec<(String, Item)>) -> Result<(), I
     // A later item hides an earlier one of its name.
     for (name, item) in items {
         let mut glue = Glue { ctx, module: Module::default() };
-        let path = format!("{HOST_MODULE}.{name}");
+        let path = host_native(&name);
         let getter = match item {
             Item::Function(callback) => {
                 let native = glue.native(&path, callback);

@@ -1,12 +1,16 @@
 //! TrainzScript's front end and library, joined to the toolchain.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use railyard_bytecode::Program;
 use railyard_ir::Module;
-use railyard_source::{Files, Session};
+use railyard_layout::{Label, Layout};
+use railyard_source::{Diagnostic, Files, Session};
 
-use railyard_stdlib_trainzscript::{CLEAR_MESSAGES, Settings, Stretch, resume_deliveries};
+use railyard_stdlib_trainzscript::{
+    CLEAR_MESSAGES, Log, Settings, Stretch, resume_deliveries, wanted_classes,
+};
 use railyard_vm::{FiberId, Vm};
 
 use super::{Language, Run};
@@ -35,6 +39,31 @@ impl Language for TrainzScript {
         railyard_trainzscript::check(session, &[path.to_owned()]);
     }
 
+    fn check_layout(
+        &self,
+        session: &mut Session,
+        scripts: &[PathBuf],
+        layout: &Layout,
+    ) -> Vec<Diagnostic> {
+        let classes = LazyCell::new(|| {
+            let classes = railyard_trainzscript::classes_for_layouts(session, scripts);
+            // A mistake in a script may hide a class.
+            (!session.has_errors()).then_some(classes)
+        });
+        let check = |(label, needed): (&Label, &str)| {
+            let (class, classes) = (label.class.as_ref()?, classes.as_ref()?);
+            let fits = |lineage: &&Vec<String>| lineage.iter().any(|name| name == needed);
+            let fitting = classes.iter().filter(fits).map(|lineage| lineage[0].as_str());
+            let message = format!(
+                "'{}' is given the class '{class}', but the scripts have none of that name that inherits from {needed}",
+                label.name
+            );
+            let is_missing = fitting.clone().all(|name| name != class);
+            is_missing.then(|| Diagnostic::error(label.span, message).suggest(class, fitting))
+        };
+        wanted_classes(layout).filter_map(check).collect()
+    }
+
     fn check_together(&self) -> Option<fn(&mut Session, &[PathBuf])> {
         Some(railyard_trainzscript::check)
     }
@@ -58,7 +87,7 @@ impl Language for TrainzScript {
             measures_stretches: run.options.stretches,
             clears_messages: part.imports.iter().any(|import| import.name == CLEAR_MESSAGES),
         };
-        vm.enter(|ctx| railyard_stdlib_trainzscript::install(ctx, settings));
+        vm.enter(|ctx| railyard_stdlib_trainzscript::install(ctx, settings, Log(run.note.clone())));
         Ok(())
     }
 

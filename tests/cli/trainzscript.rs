@@ -102,5 +102,25 @@ fn a_layout_must_name_a_class_that_fits() {
     {
         yard.write("l.toml", format!(r#"feedback = [{{ name = "F", class = "{class}" }}]"#));
         yard.railyard("run t.gs --layout l.toml").fails(1, cause);
+        yard.railyard("check t.gs --layout l.toml")
+            .fails(3, "inherits from Trigger\n at l.toml:1:");
     }
+}
+
+#[test]
+fn check_finds_a_layouts_class_in_any_script_that_could_run() {
+    let signal = |class| {
+        format!("accessory = [{{ name = 'S', kind = 'signal', address = 1, class = '{class}' }}]")
+    };
+    let yard = Yard::with(&[
+        ("b/main.gs", "class Main { void main() { } };"),
+        ("b/lamp.gs", "class Lamp isclass Signal { };"),
+        ("b/l.toml", &signal("Lamp")),
+    ]);
+    yard.railyard("check b/main.gs b/lamp.gs --layout b/l.toml").succeeds();
+    yard.railyard("check b/main.gs --layout b/l.toml").fails(3, "the class 'Lamp'");
+    yard.write("b/railyard.toml", "entry = 'main.gs'\nsources = ['lamp.gs']\nlayout = 'l.toml'");
+    yard.railyard("check b/main.gs").succeeds();
+    yard.write("b/l.toml", signal("Lampp"));
+    yard.railyard("check b").fails(3, "did you mean 'Lamp'?");
 }

@@ -36,6 +36,12 @@ pub fn foreign_name(path: &Path, member: &str) -> String {
     format!("{}:{member}", path.file_name().unwrap_or_default().display())
 }
 
+/// The native behind a host's function `NAME`, its member `OBJECT.NAME`, or that one's setter,
+/// `OBJECT.NAME=`.
+pub fn host_native(path: &str) -> String {
+    format!("{HOST_MODULE}.{path}")
+}
+
 impl Session<'_> {
     /// Looks for a script in another language at `path`, whose extension may be left out, and
     /// gives the [`foreign_name`] of its `member`. The driver reports a member that is missing.

@@ -58,3 +58,18 @@ pub fn compile(session: &mut Session, entry: Option<&Path>, others: &[PathBuf]) 
     }
     lower::lower(&mut model, entry, &offered)
 }
+
+/// The classes of these files that a layout can give to its objects: the name of each, followed
+/// by those of its ancestors.
+pub fn classes_for_layouts(session: &mut Session, paths: &[PathBuf]) -> Vec<Vec<String>> {
+    let arena = Bump::new();
+    let mut project = Project::new(&arena);
+    project.add_roots(session, paths);
+    project.add_dependencies(session);
+    let mut model = Model::check(&arena, session, project);
+    let lineage = |model: &mut Model, class| {
+        model.lineage(class).iter().map(|&ancestor| model[ancestor].name().to_owned()).collect()
+    };
+    let classes = lower::scripted_classes(&mut model);
+    classes.into_iter().map(|(_, class)| lineage(&mut model, class)).collect()
+}

@@ -1,16 +1,53 @@
-//! Values that cross between TrainzScript and the other languages of a bundle.
+//! Calls between TrainzScript and the other languages of a bundle, or a host.
 
 use railyard_vm::{Ctx, Element, Native, Outcome, Value};
+use smallvec::SmallVec;
 
 use crate::args::{lossy, new_string, refuse, scanned};
 use crate::natives;
+use crate::threads::{current_fiber, with_current};
 
 pub(crate) const NATIVES: &[Native] = natives![
     "Foreign.Take" "(any, text) -> any" => |ctx, args| take(ctx, args[0], args[1].as_str().unwrap_or_default()),
     "Foreign.Give" "(any) -> any" => |ctx, args| give(ctx, args[0]),
+    "Foreign.FindBody" "(text, ...) -> any" => find_body,
+    "Foreign.CallBody" "(text, any, ...) -> any" => call_body,
 ];
 
-/// Converts an argument to the type that a script spells `ty`.
+/// `args` is a `native` method's name, and the names that a host may have for its body.
+fn find_body<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
+    for name in args[1..].iter().filter_map(|name| name.as_str()) {
+        if let Some(body) = ctx.export(name)? {
+            return Ok(body);
+        }
+    }
+    let method = lossy(ctx, args[0]);
+    Err(refuse(ctx, format!("the native method '{method}' is not known to Railyard or its host")))
+}
+
+/// `args` is the method's name, its body and its arguments. The host may suspend the thread.
+fn call_body<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
+    const BAR: &str = "ER_ThreadError: the host cannot block under Init, an initial value or a \
+                       message handler; start a thread for it";
+    let given = args[2..].iter().map(|&arg| give(ctx, arg));
+    let given = given.collect::<Result<SmallVec<[_; 6]>, _>>()?;
+    let fiber = current_fiber(ctx)?;
+    let is_barred = with_current(ctx, |_, thread| Ok(thread.barred_under().is_some()))?;
+    let outer_bar = is_barred.then(|| ctx.bar_waiting(fiber, Some(BAR)));
+    let outcome = ctx.call_native(args[1], &given);
+    if let Some(bar) = outer_bar {
+        ctx.bar_waiting(fiber, bar);
+    }
+    outcome.unwrap_or_else(|| {
+        let (method, count) = (lossy(ctx, args[0]), ctx.arity(args[1]).unwrap_or_default().0);
+        let reason = format!(
+            "'{method}' must be declared with as many parameters as its host takes: {count}"
+        );
+        Err(refuse(ctx, reason))
+    })
+}
+
+/// Converts what comes in to the type that a script spells `ty`.
 fn take<'h>(ctx: &mut Ctx<'h>, value: Value<'h>, ty: &str) -> Outcome<'h> {
     let number = value.as_number().or(value.as_long().map(|long| long as f64));
     let (base, is_array) = ty.strip_suffix("[]").map_or((ty, false), |base| (base, true));
@@ -47,13 +84,15 @@ fn take_array<'h>(ctx: &mut Ctx<'h>, value: Value<'h>, base: &str) -> Outcome<'h
 }
 
 fn mismatch<'h>(ctx: &mut Ctx<'h>, value: Value<'h>, ty: &str) -> Outcome<'h> {
-    Err(refuse(
-        ctx,
-        format!("expected '{ty}' from the other language, but got {}", ctx.describe(value)),
-    ))
+    let mut got = ctx.describe(value);
+    if value.as_float().is_some() || value.as_long().is_some() {
+        got += ", ";
+        value.write_plain(&mut got);
+    }
+    Err(refuse(ctx, format!("expected '{ty}' from the other language, but got {got}")))
 }
 
-/// Converts a result. Bytes that are not UTF-8 become replacement characters.
+/// Converts what goes out. Bytes that are not UTF-8 become replacement characters.
 fn give<'h>(ctx: &mut Ctx<'h>, value: Value<'h>) -> Outcome<'h> {
     if let Some(list) = value.as_list() {
         let array = ctx.array_with_capacity(list.len())?;

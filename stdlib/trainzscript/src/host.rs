@@ -1,7 +1,7 @@
 //! Printing, logging, the trace, the clock and random numbers.
 
 use std::cell::Cell;
-use std::io::{self, Write};
+use std::rc::Rc;
 
 use railyard_vm::{Ctx, Interrupt, Native, Outcome, Value};
 
@@ -40,12 +40,19 @@ pub(crate) const NATIVES: &[Native] = natives![
     "Trace.Record" "(...) -> null" => record,
 ];
 
+/// Shows the user a line of the scripts' log.
+pub struct Log(pub Rc<dyn Fn(&str)>);
+
+/// A string may be in any code page. Bytes that are not UTF-8 are escaped, so that none is lost.
 fn log<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
     // On a terminal, what was printed earlier must come first.
     ctx.flush_output()?;
-    let line = [scanned(ctx, args[0])?, b"\n"].concat();
-    // A log that nobody can read is no reason to stop a train.
-    io::stderr().write_all(&line).ok();
+    let mut line = String::new();
+    for chunk in scanned(ctx, args[0])?.utf8_chunks() {
+        line += chunk.valid();
+        line.extend(chunk.invalid().escape_ascii().map(char::from));
+    }
+    ctx.service::<Log>().inspect(|log| log.0(&line));
     Ok(Value::NULL)
 }
 

@@ -19,6 +19,8 @@ mod threads;
 
 use railyard_vm::Ctx;
 
+pub use host::Log;
+pub use railway::wanted_classes;
 pub use stretches::Stretch;
 pub use threads::resume_deliveries;
 
@@ -35,8 +37,9 @@ pub struct Settings {
     pub clears_messages: bool,
 }
 
-pub fn install(ctx: &mut Ctx, settings: Settings) {
+pub fn install(ctx: &mut Ctx, settings: Settings, log: Log) {
     ctx.provide(settings);
+    ctx.provide(log);
     if settings.measures_stretches {
         stretches::start(ctx);
     }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use railyard_vm::{Ctx, FiberId, Interrupt, Native, Outcome, Root, Value};
 
 use crate::args::{float, int, refuse};
-use crate::messages::{Delivery, Listening, Message};
+use crate::messages::{Delivery, Listening, Message, leave_all_waits};
 use crate::{natives, stretches};
 
 pub(crate) const NATIVES: &[Native] = natives![
@@ -14,6 +14,11 @@ pub(crate) const NATIVES: &[Native] = natives![
     "Threads.Owner" "() -> any" => |ctx, _| {
         with_current(ctx, |ctx, thread| Ok(thread.owner.as_ref().map_or(Value::NULL, |it| it.get(ctx))))
     },
+    "Threads.Visit" "(any, int) -> null" => |ctx, args| with_current(ctx, |ctx, thread| {
+        (thread.owner, thread.owner_id) = (Some(ctx.root(args[0])), int(args[1]));
+        Ok(Value::NULL)
+    }),
+    "Threads.EndVisit" "() -> null" => end_visit,
     "Threads.ForbidBlocking" "() -> null" => |ctx, _| count_bars(ctx, 1),
     "Threads.AllowBlocking" "() -> null" => |ctx, _| count_bars(ctx, -1),
     "GameObject.Sleep" "(single) -> null" => |ctx, args| {
@@ -63,7 +68,7 @@ impl Threads {
         }
         let thread = &mut records[fiber.index()];
         (thread.fiber, thread.serial) = (Some(fiber), self.started.replace(self.started.get() + 1));
-        (thread.owner, thread.owner_id, thread.bars, thread.message) = Default::default();
+        thread.forget_script();
         thread.listening = Listening::default();
         thread.deliveries.clear();
         thread
@@ -71,12 +76,21 @@ impl Threads {
 }
 
 impl Thread {
+    fn forget_script(&mut self) {
+        (self.owner, self.owner_id, self.bars, self.message) = Default::default();
+    }
+
+    #[inline]
+    pub fn barred_under(&self) -> Option<&'static str> {
+        match (self.bars, self.deliveries.len()) {
+            (0, 0) => None,
+            (_, 0) => Some("Init or an initial value"),
+            _ => Some("a message handler"),
+        }
+    }
+
     pub fn check_may_block(&self, ctx: &mut Ctx, what: &str) -> Result<(), Interrupt> {
-        let place = match (self.bars, self.deliveries.len()) {
-            (0, 0) => return Ok(()),
-            (_, 0) => "Init or an initial value",
-            _ => "a message handler",
-        };
+        let Some(place) = self.barred_under() else { return Ok(()) };
         Err(ctx.error(format!(
             "ER_ThreadError: {what} cannot block under {place}; start a thread for it"
         )))
@@ -118,6 +132,18 @@ fn start<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
         format!("thread {}", ctx.function_name(body).unwrap_or_default())
     });
     Ok(Value::NULL)
+}
+
+/// A call from another language borrows its caller's fiber as a thread. That caller may catch an
+/// error and go on, so the fiber must leave whatever the error cut short. Visits never nest.
+fn end_visit<'h>(ctx: &mut Ctx<'h>, _: &[Value<'h>]) -> Outcome<'h> {
+    let fiber = current_fiber(ctx)?;
+    leave_all_waits(ctx)?;
+    resume_deliveries(ctx, fiber)?;
+    with_current(ctx, |_, thread| {
+        thread.forget_script();
+        Ok(Value::NULL)
+    })
 }
 
 fn count_bars<'h>(ctx: &mut Ctx<'h>, change: i32) -> Outcome<'h> {

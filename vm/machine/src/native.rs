@@ -180,6 +180,13 @@ impl<'h> Ctx<'h> {
         );
     }
 
+    /// Runs a native that is held as a value, here and now. Gives nothing for any other callee, or
+    /// one that does not take these arguments.
+    pub fn call_native(&mut self, callee: Value<'h>, args: &[Value<'h>]) -> Option<Outcome<'h>> {
+        let Shape::Native(id) = self.shapes[callee.shape()] else { return None };
+        self.natives[id].accepts(args.len()).then(|| self.run_native(id, args))
+    }
+
     #[inline(always)]
     pub(crate) fn run_native(&mut self, id: NativeId, args: &[Value<'h>]) -> Outcome<'h> {
         match &self.natives[id].body {

@@ -120,7 +120,7 @@ impl<'a> Writer<'_, '_, 'a, '_, '_> {
             }
             None => {
                 self.to.module.declaration_mut(self.f.id()).is_library = true;
-                self.raise(&format!("the native method {name} is not known to Railyard"));
+                self.call_host(id, &args[1..]);
             }
         }
     }
@@ -256,7 +256,7 @@ impl<'a> Writer<'_, '_, 'a, '_, '_> {
         self.import(name, Signature { variadic: true, ..Signature::new([], result) }, args)
     }
 
-    fn import(&mut self, name: &str, signature: Signature, args: &[Value]) -> Value {
+    pub fn import(&mut self, name: &str, signature: Signature, args: &[Value]) -> Value {
         let import = self.to.module.import(&format!("trainz.{name}"), signature);
         self.f.op(Op::CallImport(import), args)
     }

@@ -61,7 +61,7 @@ impl Intrinsic {
 }
 
 /// The user's classes that a layout can attach to its objects.
-pub(super) fn scripted_classes(model: &mut Model) -> Vec<(AssetId, ClassId)> {
+pub(crate) fn scripted_classes(model: &mut Model) -> Vec<(AssetId, ClassId)> {
     let mut found = Vec::new();
     for class in (0..model.classes.len() as u32).map(ClassId) {
         if let Origin::File(file) = model[class].origin

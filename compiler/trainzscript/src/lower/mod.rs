@@ -17,6 +17,7 @@ use railyard_ir::Module;
 
 use self::entry::Entry;
 use self::intrinsics::Intrinsic;
+pub(crate) use self::intrinsics::scripted_classes;
 use self::reach::Reach;
 use crate::check::{Model, Origin};
 use crate::load::FileId;

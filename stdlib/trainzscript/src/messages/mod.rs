@@ -17,7 +17,7 @@ use smallvec::{SmallVec, smallvec};
 
 pub(crate) use handlers::Delivery;
 pub(crate) use posts::post;
-pub(crate) use waits::Listening;
+pub(crate) use waits::{Listening, leave_all_waits};
 
 use crate::args::{Buffer, float, int, new_string, scanned};
 use crate::host::{trace, write_quoted};

@@ -50,6 +50,13 @@ pub(super) fn leave<'h>(ctx: &mut Ctx<'h>, _: &[Value<'h>]) -> Outcome<'h> {
     router(ctx).borrow_mut().move_current(ctx, |sites| _ = sites.pop())
 }
 
+pub(crate) fn leave_all_waits(ctx: &mut Ctx) -> Result<(), Interrupt> {
+    if with_current(ctx, |_, thread| Ok(thread.listening.sites.is_empty()))? {
+        return Ok(());
+    }
+    router(ctx).borrow_mut().move_current(ctx, SmallVec::clear).map(drop)
+}
+
 /// Gives the number of the pattern that the next message matches, once there is one.
 pub(super) fn next<'h>(ctx: &mut Ctx<'h>, _: &[Value<'h>]) -> Outcome<'h> {
     with_current(ctx, |ctx, thread| {

@@ -13,7 +13,7 @@ use std::rc::Rc;
 
 use ahash::AHashMap;
 use railyard_layout::{
-    AccessoryId, AccessoryKind, FeedbackId, Layout, Object, Railway, RailwayService, Scalar,
+    AccessoryId, AccessoryKind, FeedbackId, Label, Layout, Object, Railway, RailwayService, Scalar,
     TrainId, Turn,
 };
 use railyard_vm::{Ctx, Native, Outcome, Value};
@@ -28,13 +28,13 @@ pub(crate) const NATIVES: &[Native] = natives![
         Ok(Value::int(inspect(ctx, args[0], |_, place| Some(place.kind().0)).unwrap_or(0)))
     },
     "Track.ClassName" "(int) -> bytes" => |ctx, args| {
-        let class = inspect(ctx, args[0], |railway, place| place.label(railway).class.clone());
+        let class = inspect(ctx, args[0], |railway, place| place.label(&railway.layout).class.clone());
         new_string(ctx, class.unwrap_or_default().as_bytes())
     },
     "Track.Properties" "(int) -> any" => properties,
     "Track.RefuseClass" "(int, bool) -> null" => refuse_class,
     "Track.Bind" "(int, any, int) -> null" => |ctx, args| {
-        let name = inspect(ctx, args[0], |railway, place| Some(place.label(railway).name.clone()));
+        let name = inspect(ctx, args[0], |railway, place| Some(place.label(&railway.layout).name.clone()));
         Track::of(ctx).ids.borrow_mut().insert(int(args[0]), int(args[2]));
         objects::register(ctx, args[1], int(args[2]), &name.unwrap_or_default()).and(Ok(Value::NULL))
     },
@@ -98,18 +98,10 @@ impl Track {
 
     fn new(service: Rc<RailwayService>, railway: &Railway) -> Track {
         let layout = &railway.layout;
-        let mut places: Vec<_> =
-            layout.accessories.ids().map(|id| Place::accessory(layout, id)).collect();
-        places.extend(layout.feedbacks.ids().map(Place::Trigger));
-        for train in layout.trains.ids() {
-            places.push(Place::Train(train));
-            places.extend(
-                (0..vehicle_lengths(layout, train).count()).map(|at| Place::Vehicle(train, at)),
-            );
-        }
+        let places = Place::all(layout);
         let mut by_name = AHashMap::new();
         for (place, number) in places.iter().zip(1..) {
-            by_name.entry(place.label(railway).name.as_bytes().into()).or_insert(number);
+            by_name.entry(place.label(layout).name.as_bytes().into()).or_insert(number);
         }
         let numbers = places.iter().copied().zip(1..).collect();
         let links = search::LinksByAccessory::new(layout);
@@ -127,7 +119,25 @@ impl Track {
     }
 }
 
+/// Each object that a script can meet, and the class that its own must inherit from.
+pub fn wanted_classes(layout: &Layout) -> impl Iterator<Item = (&Label, &'static str)> {
+    Place::all(layout).into_iter().map(|place| (place.label(layout), place.kind().1))
+}
+
 impl Place {
+    fn all(layout: &Layout) -> Vec<Place> {
+        let mut places: Vec<_> =
+            layout.accessories.ids().map(|id| Place::accessory(layout, id)).collect();
+        places.extend(layout.feedbacks.ids().map(Place::Trigger));
+        for train in layout.trains.ids() {
+            places.push(Place::Train(train));
+            places.extend(
+                (0..vehicle_lengths(layout, train).count()).map(|at| Place::Vehicle(train, at)),
+            );
+        }
+        places
+    }
+
     fn accessory(layout: &Layout, id: AccessoryId) -> Place {
         Place::Accessory(id, layout.accessories[id].kind)
     }
@@ -145,8 +155,7 @@ impl Place {
         }
     }
 
-    fn label(self, railway: &Railway) -> &railyard_layout::Label {
-        let layout = &railway.layout;
+    fn label(self, layout: &Layout) -> &Label {
         layout.label(match self {
             Place::Accessory(id, _) => Object::from(id),
             Place::Trigger(id) => id.into(),
@@ -191,8 +200,9 @@ fn metres<'h>(millimetres: i64) -> Value<'h> {
 }
 
 fn properties<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
-    let given =
-        inspect(ctx, args[0], |railway, place| Some(place.label(railway).properties.clone()));
+    let given = inspect(ctx, args[0], |railway, place| {
+        Some(place.label(&railway.layout).properties.clone())
+    });
     let table = Table::new(ctx)?;
     for (name, value) in given.unwrap_or_default() {
         let tag = match value {
@@ -210,7 +220,7 @@ fn properties<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
 /// `args` is the place, and whether the program has the class at all.
 fn refuse_class<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
     let reason = inspect(ctx, args[0], |railway, place| {
-        let (label, needed) = (place.label(railway), place.kind().1);
+        let (label, needed) = (place.label(&railway.layout), place.kind().1);
         let lack = match args[1].is_truthy() {
             true => format!("that does not inherit from {needed}"),
             false => format!("the script has no class of that name that inherits from {needed}"),
