@@ -16,7 +16,7 @@ use railyard_source::{Diagnostic, Goal, Session, Sources};
 
 use self::link::Part;
 pub use self::manifest::MANIFEST;
-use self::project::{Project, bundle_root, folder_of};
+use self::project::{Project, bundle_root, enclosing_bundle, folder_of};
 pub(crate) use self::scripts::language_of;
 use self::scripts::scripts_at;
 use crate::languages::{LANGUAGES, Language};
@@ -131,6 +131,19 @@ impl<'files> Compiler<'files> {
     pub fn scripts(&self, path: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
         let path = path.as_ref();
         scripts_at(self.files, bundle_root(self.files, path).unwrap_or(path))
+    }
+
+    /// Where to look for changes that matter to `path`: the bundle that it is or lies in, with all
+    /// that the manifest names, and this compiler's own layout and include folders.
+    pub fn inputs(&self, path: impl AsRef<Path>) -> Vec<PathBuf> {
+        let path = path.as_ref();
+        let folder = if self.files.is_folder(path) { path } else { folder_of(path) };
+        let root = enclosing_bundle(self.files, folder);
+        let project = root.as_ref().and_then(|root| Project::at(self.files, root).ok());
+        let Project { entry, sources, exports, include_folders, layout, .. } =
+            self.adjusted(project.unwrap_or_default());
+        let single = [Some(path.to_owned()), root, entry, layout].into_iter().flatten();
+        single.chain(sources).chain(exports).chain(include_folders).collect()
     }
 
     fn project(&self, paths: &[impl AsRef<Path>]) -> Result<Project, Error> {

@@ -49,7 +49,10 @@ fn difference(expected: &[&[u8]], printed: &[&[u8]]) -> String {
     let (expected, printed) = (joined(expected), joined(printed));
     let patience = std::time::Duration::from_secs(1);
     let diff = TextDiff::configure().timeout(patience).diff_lines(&expected, &printed);
-    diff.unified_diff().context_radius(2).header("expected", "printed").to_string()
+    format!(
+        "the output differs\n{}",
+        diff.unified_diff().context_radius(2).header("expected", "printed")
+    )
 }
 
 /// Escapes whatever could make two different lines look alike.
@@ -110,7 +113,7 @@ pub(crate) mod tests {
         }
         assert_eq!(
             judge(&case, &ran(0, "a\nb \n", "")).unwrap(),
-            "--- expected\n+++ printed\n@@ -1,2 +1,2 @@\n a\n-b\n+\"b \""
+            "the output differs\n--- expected\n+++ printed\n@@ -1,2 +1,2 @@\n a\n-b\n+\"b \""
         );
     }
 

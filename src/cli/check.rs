@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use railyard::{Error, ErrorKind, MessageFormat, Problem};
+use railyard::{Compiler, Error, ErrorKind, MessageFormat, Problem};
 
 use super::{Includes, report, watch::watch};
 
@@ -27,15 +27,12 @@ pub struct Check {
 
 impl Check {
     pub fn run(&self, format: MessageFormat) -> Result<(), Error> {
-        if !self.watch {
-            return self.run_once(format);
-        }
-        let inputs = self.paths.iter().chain(&self.includes.folders).chain(&self.layout);
-        watch(inputs, &[], format, || self.run_once(format))
+        let compiler = self.includes.compiler().layout(self.layout.clone());
+        let job = || self.run_once(&compiler, format);
+        if self.watch { watch(&compiler, &self.paths, &[], format, job) } else { job() }
     }
 
-    fn run_once(&self, format: MessageFormat) -> Result<(), Error> {
-        let compiler = self.includes.compiler().layout(self.layout.clone());
+    fn run_once(&self, compiler: &Compiler, format: MessageFormat) -> Result<(), Error> {
         let problems = if self.syntax_only {
             compiler.check_syntax(&self.paths)
         } else {

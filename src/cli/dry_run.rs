@@ -3,8 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use railyard::decode_text;
 use railyard::{Compiler, Disk, Error, Files, Host, Machine, Place, Problem, RunOptions};
-use railyard_source::decode_text;
 use serde_json::{Map, Value, json};
 
 use super::Includes;

@@ -65,7 +65,7 @@ impl Test {
         }
         let outputs: Vec<_> =
             [&self.junit, &self.lcov, &self.report].into_iter().flatten().collect();
-        watch(self.paths.iter().chain(&self.includes.folders), &outputs, format, || self.run_once())
+        watch(&self.includes.compiler(), &self.paths, &outputs, format, || self.run_once())
     }
 
     fn run_once(&self) -> Result<(), Error> {

@@ -25,6 +25,7 @@ fn a_new_bundle_checks_tests_builds_and_runs() {
     let yard = Yard::with(&[]);
     for language in ["relay", "trainzscript", "railscript", "syntrax"] {
         yard.railyard(&format!("new {language} --language {language}")).succeeds();
+        yard.railyard(&format!("fmt --check {language}")).succeeds();
         let checked = yard.railyard(&format!("check {language}"));
         assert_eq!((checked.status, checked.stderr.as_str()), (Some(0), ""));
         assert_eq!(yard.railyard(&format!("test {language}")).succeeds(), "1 passed, 0 failed\n");

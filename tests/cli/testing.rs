@@ -15,7 +15,8 @@ const CASES: [(&str, &str); 4] = [
 fn a_failure_shows_the_difference() {
     let ran = Yard::with(&CASES).railyard("test t --all-tiers --filter stale").fails(1, "");
     let modes = "(interpreted, eager, rbc, stress, eager-stress)";
-    let difference = "  --- expected\n  +++ printed\n  @@ -1 +1 @@\n  -old\n  +<new>\n";
+    let difference =
+        "  the output differs\n  --- expected\n  +++ printed\n  @@ -1 +1 @@\n  -old\n  +<new>\n";
     assert!(ran.stdout.ends_with(&format!("stale.rl {modes}\n{difference}\n0 passed, 1 failed\n")));
 }
 
@@ -125,4 +126,22 @@ fn watching_checks_again_after_a_save() {
     assert_eq!(Ran::from(child.wait_with_output().unwrap()).stdout, "");
     assert_eq!(first.unwrap(), "All is well. Waiting for a change.");
     assert!(second.unwrap().starts_with("a.rl:1:7: error:"));
+}
+
+#[test]
+fn watching_a_bundles_test_sees_its_include_folders() {
+    let yard = Yard::with(&[
+        ("app/railyard.toml", "sources = ['tests']\ninclude = ['../lib']"),
+        ("app/tests/a.rl", "from rules import limit\nprint(limit) // expect: 40"),
+        ("lib/rules.rl", "export let limit = 40"),
+    ]);
+    let mut child = yard.command("test app/tests/a.rl --watch").spawn().unwrap();
+    let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let first = lines.next();
+    yard.write("lib/rules.rl", "export let limit = 60");
+    let second = lines.next();
+    child.kill().unwrap();
+    assert!(Ran::from(child.wait_with_output().unwrap()).stdout.contains("+60"));
+    assert_eq!(first.unwrap(), "All is well. Waiting for a change.");
+    assert_eq!(second.unwrap(), "Something is wrong. Waiting for a change.");
 }

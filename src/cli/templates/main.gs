@@ -2,13 +2,13 @@
 
 class Announcer isclass GameObject
 {
-    void Announce(string train, int platform)
-    {
-        Interface.Print("The " + train + " is arriving at platform " + platform);
-    }
+  void Announce(string train, int platform)
+  {
+    Interface.Print("The " + train + " is arriving at platform " + platform);
+  }
 
-    thread void main(void)
-    {
-        Announce("express", 2); // expect: The express is arriving at platform 2
-    }
+  thread void main(void)
+  {
+    Announce("express", 2); // expect: The express is arriving at platform 2
+  }
 };
