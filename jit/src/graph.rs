@@ -6,8 +6,11 @@
 use std::ops::{Index, IndexMut};
 
 use railyard_bytecode::{FuncId, Op, Reg};
-use railyard_vm::tier::{Form, Helper, Kind, ShapeId, bits};
+use railyard_vm::tier::{Form, Helper, Kind, ShapeId, WORD, bits};
 use smallvec::SmallVec;
+
+/// Where a buffer's elements, and the bytes of a `Raw` or of short text, start.
+pub const CONTENT: usize = 2 * WORD;
 
 #[derive(Default)]
 pub struct Graph {
@@ -74,6 +77,8 @@ pub enum Action {
     Select,
     IsTruthy,
     IsObject,
+    /// Whether a boxed value is an int or a float.
+    IsNumber,
     /// Whether a boxed value has this other form.
     Holds(Form),
     /// Whether the operation on two ints overflows.
@@ -84,6 +89,8 @@ pub enum Action {
     Truncate,
     Floor,
     Ceil,
+    /// With halves away from zero.
+    Round,
     Abs,
     /// The value if it is an object, and otherwise something whose header has no kind or shape
     /// that is ever asked for.
@@ -91,8 +98,10 @@ pub enum Action {
     /// The object whose bytes are those of the text, from the word after its length.
     TextHolder,
     TextChars,
-    /// Whether two texts are equal.
-    SameText,
+    /// Whether two strings have the same bytes. Each is text, or else a byte string.
+    SameBytes {
+        are_texts: [bool; 2],
+    },
 
     /// `base [, index]`, at the offset, plus the index times the scale.
     Load(Access),
@@ -232,6 +241,11 @@ impl Graph {
             Action::Constant(bits) => Some(bits),
             _ => None,
         }
+    }
+
+    pub fn float_constant(&self, id: Id) -> Option<f64> {
+        let bits = self.constant(id).filter(|_| self[id].form == Form::Float)?;
+        Some(f64::from_bits(bits.wrapping_sub(bits::FLOAT_OFFSET)))
     }
 
     pub fn int_constant(&self, id: Id) -> Option<i32> {

@@ -2,9 +2,9 @@
 
 static class $Compiler
 {
-  // The method 'void name(Message)' of a listener, as a value for CallHandler; or null.
-  native object FindHandler(object listener, string name);
-  native object CallHandler(object handler, object listener, Message message);
+  // The method 'void name(Message)' of a listener, as a number for CallHandler; or 0.
+  native int FindHandler(object listener, string name);
+  native void CallHandler(int handler, object listener, Message message);
   // A new instance of the Library class that an asset names, or null.
   native object NewLibrary(int asset);
   // A new instance of a script's class that a layout can attach, or null; and its asset.
@@ -47,7 +47,7 @@ static class $Threads
 
 static class $Messages
 {
-  // A new copy of the message that the running handler or thread was given.
+  // A new copy of the message that the running thread was given.
   Message Current()
   {
     Message message = new Message();
@@ -55,22 +55,29 @@ static class $Messages
     return message;
   }
 
-  // Finishes a delivery that Send, or the clock, has begun.
-  void RunHandlers()
+  // Finishes a delivery that Send has begun.
+  void RunHandlers(int handler)
   {
-    object handler;
-    while (handler = $Messages.NextHandler())
-      $Compiler.CallHandler(handler, $Messages.Listener(), $Messages.Current());
+    while (handler)
+    {
+      Message message = new Message();
+      $Compiler.CallHandler(handler, $Messages.FillForHandler(message), message);
+      handler = $Messages.NextHandler();
+    }
   }
 
-  // The id 0 stands for null. Send gives whether there are handlers to run.
-  native bool Send(object src, int srcId, object dst, int dstId, string major, string minor, object params);
+  // Likewise, for one that the clock has begun.
+  void Deliver() { $Messages.RunHandlers($Messages.NextHandler()); }
+
+  // The id 0 stands for null. Send gives the first handler to run, or 0.
+  native int Send(object src, int srcId, object dst, int dstId, string major, string minor, object params);
   native void Post(object src, int srcId, object dst, int dstId, string major, string minor, object params, float seconds);
   native void Clear(int dstId, string major, string minor);
-  native void AddHandler(object listener, int listenerId, int targetId, string major, string minor, string name, object handler);
+  native void AddHandler(object listener, int listenerId, int targetId, string major, string minor, string name, int handler);
   native void Sniff(int listenerId, int targetId, string major, string minor, bool state);
-  native object NextHandler();
-  native object Listener();
+  native int NextHandler();
+  // Gives the listener.
+  native object FillForHandler(object message);
   native void Fill(object message);
 };
 

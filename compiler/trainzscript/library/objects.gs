@@ -51,14 +51,12 @@ game class GameObject isclass GSObject
 
   public void SendMessage(GameObject dst, string major, string minor)
   {
-    if ($Messages.Send(me, $Id(), dst, $Ids.OrZero(dst), major, minor, null))
-      $Messages.RunHandlers();
+    $Messages.RunHandlers($Messages.Send(me, $Id(), dst, $Ids.OrZero(dst), major, minor, null));
   }
 
   public void SendMessage(GameObject dst, string major, string minor, GSObject paramSoup)
   {
-    if ($Messages.Send(me, $Id(), dst, $Ids.OrZero(dst), major, minor, paramSoup))
-      $Messages.RunHandlers();
+    $Messages.RunHandlers($Messages.Send(me, $Id(), dst, $Ids.OrZero(dst), major, minor, paramSoup));
   }
 
   public void ClearMessages(string major, string minor) { $Messages.Clear($Id(), major, minor); }

@@ -50,6 +50,19 @@ impl Lifter<'_, '_> {
 
     /// Calls what a member holds, with the operands after the receiver.
     pub(super) fn call_read_value(&mut self, callee: Id, args: &[Id]) -> Step<Id> {
+        // The interpreter has seen only the first closure, so there may be others.
+        if self.known_shape(callee).is_none()
+            && let Some(seen) =
+                self.site().method.filter(|&it| self.profile.fits(it, args.len() - 1))
+        {
+            let shape = self.profile.function_shape(seen);
+            let is_seen = self.has_shape(callee, &[shape], None);
+            self.branch(is_seen, |this| {
+                this.learn_shape(callee, shape, this.state.block);
+                let result = this.call_function(seen, callee, &args[1..])?;
+                this.conclude(result)
+            })?;
+        }
         match self.known_shape(callee).and_then(|(shape, _)| self.target_for(shape, args.len() - 1))
         {
             Some(Target::Native(_)) | None => self.call_looked_up(None, callee, &args[1..], args),
@@ -123,17 +136,11 @@ impl Lifter<'_, '_> {
     pub(super) fn call_native(&mut self, native: NativeId, args: &[Id]) -> Step<Id> {
         // Under `super`, the site's feedback is not about these arguments.
         let is_observed = self.body().function().code[self.pc()].args.len() == args.len();
-        if let Some(intrinsic) =
-            self.profile.native(native, args.len()).intrinsic.filter(|_| is_observed)
-        {
-            if let Some(result) = self.collection_intrinsic(intrinsic, args)? {
-                return Ok(result);
-            }
-            if let Some(result) = self.numeric_intrinsic(intrinsic, args)? {
-                return Ok(result);
-            }
-        }
-        Ok(self.run_native(native, args))
+        let result = match self.profile.native(native, args.len()).intrinsic {
+            Some(intrinsic) if is_observed => self.lift_intrinsic(intrinsic, args)?,
+            _ => None,
+        };
+        Ok(result.unwrap_or_else(|| self.run_native(native, args)))
     }
 
     fn run_native(&mut self, native: NativeId, args: &[Id]) -> Id {

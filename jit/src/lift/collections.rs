@@ -3,7 +3,7 @@
 use railyard_bytecode::{
     Arith, Comparison, Element, FuncId, Numeric, Op, Operand, Type, generator,
 };
-use railyard_vm::Intrinsic;
+
 use railyard_vm::tier::sequence::{LENGTH, STORAGE};
 use railyard_vm::tier::{Form, Kind, Profile, Shape, ShapeId, WORD};
 
@@ -11,10 +11,7 @@ use super::dispatch::{Arm, Plan};
 use super::emit::Mobility;
 use super::memory::{Cell, Effects};
 use super::{Lifter, Step};
-use crate::graph::{Action, BlockId, Id};
-
-/// Where a buffer's elements, and the bytes of a `Raw` or of short text, start.
-pub const CONTENT: usize = 2 * WORD;
+use crate::graph::{Action, BlockId, CONTENT, Id};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Indexed {
@@ -22,6 +19,13 @@ enum Indexed {
     Dict,
     Text,
     Overloaded(FuncId),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Iterated {
+    AsItIs,
+    ByKeys,
+    ByHook(FuncId),
 }
 
 impl Lifter<'_, '_> {
@@ -42,7 +46,7 @@ impl Lifter<'_, '_> {
     }
 
     /// The element at `index`, which from `in_bounds` on is known to be there.
-    fn element(
+    pub(super) fn element(
         &mut self,
         sequence: Id,
         index: Id,
@@ -94,7 +98,7 @@ impl Lifter<'_, '_> {
         self.load_or_store(cell, args.get(2))
     }
 
-    fn push(&mut self, sequence: Id, value: Id, proof: BlockId) -> Step<Id> {
+    pub(super) fn push(&mut self, sequence: Id, value: Id, proof: BlockId) -> Step<Id> {
         let (sequence, _) = (self.boxed(sequence), self.real(value));
         let (length, exit) = (self.length(sequence, proof), self.checkpoint());
         let here = self.state.block;
@@ -164,7 +168,7 @@ impl Lifter<'_, '_> {
         self.dispatch(collection, plan, arm, |this| this.slow_path(args))
     }
 
-    fn text_chars(&mut self, text: Id, proof: BlockId) -> Id {
+    pub(super) fn text_chars(&mut self, text: Id, proof: BlockId) -> Id {
         self.pure_after(proof, Action::TextChars, Form::Int, &[text])
     }
 
@@ -196,6 +200,24 @@ impl Lifter<'_, '_> {
     pub(super) fn ascii_code(&mut self, text: Id) -> Option<Id> {
         let constant = self.graph.constant(text).and_then(|text| self.profile.ascii_code(text));
         constant.map(|code| self.int(code.into())).or_else(|| self.ascii_codes.get(&text).copied())
+    }
+
+    pub(super) fn lift_iterate(&mut self, args: &[Id]) -> Step<Id> {
+        let plan = |this: &mut Self, shape| {
+            Some(Plan::own(match (shape, this.profile.shape(shape)) {
+                (ShapeId::ARRAY, _) | (_, Shape::Generator(_)) => Iterated::AsItIs,
+                (ShapeId::DICT, _) => Iterated::ByKeys,
+                _ => Iterated::ByHook(
+                    this.profile.hook("iterate").filter(|&hook| this.profile.fits(hook, 1))?,
+                ),
+            }))
+        };
+        let arm = |this: &mut Self, arm: Arm<Iterated>| match arm.plan {
+            Iterated::AsItIs => Ok(args[0]),
+            Iterated::ByKeys => this.slow_path_changing(Effects::NONE, args),
+            Iterated::ByHook(hook) => this.call_method(hook, args),
+        };
+        self.dispatch(args[0], plan, arm, |this| this.slow_path(args))
     }
 
     pub(super) fn lift_next(&mut self, args: &[Id]) -> Step<Id> {
@@ -241,46 +263,5 @@ impl Lifter<'_, '_> {
         let running = self.int(generator::RUNNING);
         self.store(cell, running)?;
         self.call_as_decided(body, inlined, source, &[state])
-    }
-
-    /// Nothing if the operands here have not been those that the intrinsic is for.
-    pub(super) fn collection_intrinsic(
-        &mut self,
-        intrinsic: Intrinsic,
-        args: &[Id],
-    ) -> Step<Option<Id>> {
-        let site = self.site();
-        let Some(&receiver) = args.first() else { return Ok(None) };
-        let shape = match (self.known_shape(receiver), &site.shapes[..]) {
-            (Some((shape, _)), _) | (None, &[shape]) => shape,
-            _ => return Ok(None),
-        };
-        let counts = matches!(intrinsic, Intrinsic::Count | Intrinsic::IsEmpty) && args.len() == 1;
-        let applies = match shape {
-            ShapeId::ARRAY => counts || intrinsic == Intrinsic::Push && args.len() == 2,
-            ShapeId::DICT => {
-                counts || intrinsic == Intrinsic::Has && args.len() == 2 && !self.limits_steps()
-            }
-            _ => counts && shape == ShapeId::TEXT,
-        };
-        if !applies {
-            return Ok(None);
-        }
-        let proof = self.require(receiver, shape, Mobility::Free)?;
-        let count = match (intrinsic, shape) {
-            (Intrinsic::Push, _) => return self.push(receiver, args[1], proof).map(Some),
-            (Intrinsic::Has, _) => {
-                let found = self.look_up(receiver, args[1]);
-                let is_missing = self.is_absent(found);
-                return Ok(Some(self.not(is_missing)));
-            }
-            (_, ShapeId::ARRAY) => self.length(receiver, proof),
-            (_, ShapeId::DICT) => {
-                self.load(Cell::slot(receiver, LENGTH, Type::Int, Effects::DICTS, proof))
-            }
-            _ => self.text_chars(receiver, proof),
-        };
-        let zero = self.int(0);
-        Ok(Some(if intrinsic == Intrinsic::Count { count } else { self.same(count, zero) }))
     }
 }

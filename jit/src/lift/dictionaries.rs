@@ -3,13 +3,12 @@
 
 use railyard_bytecode::Type;
 use railyard_vm::tier::dictionary::{ENTRIES, MOST_WITHOUT_INDEX, USED};
-use railyard_vm::tier::{Form, Helper, Kind, ShapeId, WORD};
+use railyard_vm::tier::{Helper, Kind, ShapeId, WORD};
 
-use super::collections::CONTENT;
 use super::emit::Mobility;
 use super::memory::{Cell, Effects};
 use super::{Lifter, Step};
-use crate::graph::{Action, BlockId, Id};
+use crate::graph::{Action, BlockId, CONTENT, Id};
 
 impl Lifter<'_, '_> {
     pub(super) fn lift_new_dict(&mut self, pairs: &[Id]) -> Step<Id> {
@@ -60,14 +59,14 @@ impl Lifter<'_, '_> {
             let value = self.predicted_entry(dict, key, entry, proof, |this, holds| {
                 let fails = this.not(holds);
                 this.branch(fails, |this| {
-                    let result = this.search(args);
+                    let result = this.search(args, proof)?;
                     this.conclude(result)
                 })?;
                 Ok(this.state.block)
             })?;
             return self.load_or_store(value, args.get(2));
         }
-        Ok(self.search(args))
+        self.search(args, proof)
     }
 
     /// The value of entry number `entry`, once `check` has made sure that it is that of `key`.
@@ -93,23 +92,43 @@ impl Lifter<'_, '_> {
         Ok(Cell::at(entries, offset + WORD, Type::Any, Effects::DICT_VALUES, exists.max(matches)))
     }
 
-    fn search(&mut self, args: &[Id]) -> Id {
-        if args.len() == 3 {
-            return self.call_helper(
-                Helper::DictSet,
-                args,
-                &[],
-                Effects::DICTS.with(Effects::DICT_VALUES),
-            );
+    /// A key that has just been read is written without a second search.
+    fn search(&mut self, args: &[Id], proof: BlockId) -> Step<Id> {
+        let set = |this: &mut Self| {
+            let effects = Effects::DICTS.with(Effects::DICT_VALUES);
+            this.call_helper(Helper::DictSet, args, &[], effects)
+        };
+        let place = self.place_of_key(args[0], args[1], proof);
+        let is_write = args.len() == 3;
+        if is_write && self.recall(&place).is_none() {
+            return Ok(set(self));
         }
-        let (found, null) = (self.look_up(args[0], args[1]), self.null());
-        let is_missing = self.is_absent(found);
-        self.pure(Action::Select, Form::Boxed, &[is_missing, null, found])
+        let (slot, is_missing) = self.find_entry(place);
+        self.branch(is_missing, |this| {
+            let result = if is_write { set(this) } else { this.null() };
+            this.conclude(result)
+        })?;
+        let entries = self.load(Cell::slot(place.base, ENTRIES, Type::Any, Effects::DICTS, proof));
+        let first = Cell::at(entries, CONTENT, Type::Any, Effects::DICT_VALUES, self.state.block);
+        let result = self.load_or_store(Cell { index: Some(slot), ..first }, args.get(2))?;
+        Err(self.conclude(result)?)
     }
 
-    /// The value of a key, or the absent value.
-    pub(super) fn look_up(&mut self, dict: Id, key: Id) -> Id {
-        let operands = [self.boxed(dict), self.boxed(key)];
-        self.append(self.state.block, Action::Ask(Helper::DictGet), Form::Boxed, &operands, None)
+    pub(super) fn has_key(&mut self, dict: Id, key: Id, proof: BlockId) -> Id {
+        let place = self.place_of_key(dict, key, proof);
+        let (_, is_missing) = self.find_entry(place);
+        self.not(is_missing)
+    }
+
+    /// Where a key lies is remembered as if it were memory, in the dictionary's header.
+    fn place_of_key(&mut self, dict: Id, key: Id, proof: BlockId) -> Cell {
+        let (dict, key) = (self.boxed(dict), self.boxed(key));
+        Cell { index: Some(key), ..Cell::at(dict, 0, Type::Int, Effects::DICTS, proof) }
+    }
+
+    /// The slot of the entries that holds the value, and whether there is none.
+    fn find_entry(&mut self, place: Cell) -> (Id, Id) {
+        let (slot, zero) = (self.read_memory(place, Action::Ask(Helper::FindEntry)), self.int(0));
+        (slot, self.same(slot, zero))
     }
 }

@@ -80,6 +80,11 @@ impl Lifter<'_, '_> {
         self.constant(bits::INT_TAG | u64::from(value as u32))
     }
 
+    pub(super) fn float(&mut self, value: f64) -> Id {
+        debug_assert!(!value.is_nan());
+        self.constant(value.to_bits().wrapping_add(bits::FLOAT_OFFSET))
+    }
+
     pub(super) fn bool(&mut self, value: bool) -> Id {
         self.constant(bits::FALSE | u64::from(value))
     }

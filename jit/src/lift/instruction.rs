@@ -1,9 +1,8 @@
 //! One instruction: which of the lifter's parts takes it, and the slow path for all the rest.
 
 use railyard_bytecode::{Instr, Op, Operand, Test, Type, generator};
-use railyard_vm::tier::{Form, Helper, Kind, Shape, ShapeId, bits};
+use railyard_vm::tier::{Form, Helper, Kind, Shape, ShapeId};
 
-use super::dispatch::Plan;
 use super::emit::{Mobility, form_for};
 use super::memory::{Cell, Effects};
 use super::virtuals::MOST_SLOTS;
@@ -155,7 +154,11 @@ impl Lifter<'_, '_> {
                 Some((shape, _)) => {
                     self.profile.base_of(shape, class).map_or(null, |_| self.narrowed(first, shape))
                 }
-                None => self.evaluate(args),
+                None => {
+                    let first = self.boxed(first);
+                    let descends = self.descends(first, null);
+                    self.pure(Action::Select, Form::Boxed, &[descends, first, null])
+                }
             },
             Op::GetMember(name) => self.lift_get_member(name, args)?,
             Op::SetMember(name) => self.lift_set_member(name, false, args)?,
@@ -175,14 +178,7 @@ impl Lifter<'_, '_> {
             Op::NewArray => self.lift_new_array(args)?,
             Op::GetIndex | Op::SetIndex => self.lift_index(args)?,
             Op::Next => self.lift_next(args)?,
-            Op::Iterate => {
-                let plan = |this: &mut Self, shape| {
-                    (shape == ShapeId::ARRAY
-                        || matches!(this.profile.shape(shape), Shape::Generator(_)))
-                    .then(|| Plan::own(()))
-                };
-                self.dispatch(first, plan, |_, _| Ok(first), |this| this.slow_path(args))?
-            }
+            Op::Iterate => self.lift_iterate(args)?,
             Op::Concat if args.iter().all(|&part| self.is_plain(part)) => {
                 self.slow_path_changing(Effects::NONE, args)?
             }
@@ -303,6 +299,8 @@ impl Lifter<'_, '_> {
         let shape = match op {
             Op::NewDict => Some(ShapeId::DICT),
             Op::NewArray => Some(ShapeId::ARRAY),
+            Op::Iterate if effects == Effects::NONE => Some(ShapeId::ARRAY),
+            Op::NewBytes(_) => Some(ShapeId::BYTES),
             Op::Concat | Op::DynamicArith(_) if effects == Effects::NONE => Some(ShapeId::TEXT),
             _ => None,
         };
@@ -336,16 +334,17 @@ impl Lifter<'_, '_> {
         result
     }
 
-    /// Has the machine do the current instruction, which here neither allocates nor faults.
-    pub(super) fn evaluate(&mut self, args: &[Id]) -> Id {
+    /// Whether `value` passes the current instruction's test of its class, which is `class` if that
+    /// is an operand, and then has a known shape.
+    pub(super) fn descends(&mut self, value: Id, class: Id) -> Id {
         let op = self.address_of(&self.body().function().code[self.pc()].op);
-        let (a, b) = (self.boxed(args[0]), self.boxed(args[args.len() - 1]));
-        self.pure_after(self.state.block, Action::Ask(Helper::Evaluate), Form::Boxed, &[op, a, b])
-    }
-
-    pub(super) fn is_absent(&mut self, value: Id) -> Id {
-        let absent = self.constant(bits::ABSENT);
-        self.same(value, absent)
+        let query = [op, self.boxed(value), class];
+        self.pure_after(
+            self.type_proof(class),
+            Action::AskOnce(Helper::Descends),
+            Form::Bool,
+            &query,
+        )
     }
 }
 

@@ -10,6 +10,9 @@ use super::state::State;
 use super::{Ended, Lifter, Spot, Step};
 use crate::graph::{Action, BlockId, End, ExitId, Id, Reason};
 
+/// In bytecode instructions.
+const LONGEST_PEELED: u32 = 80;
+
 /// Where a virtual object was made, and which of that instruction's objects it is.
 type Origin = (Spot, u8);
 
@@ -27,6 +30,9 @@ pub struct LoopLesson {
     forms: AHashMap<Variable, Form>,
     /// Virtual objects that cannot stay so through the loop.
     escaping: AHashSet<Origin>,
+    /// Whether its first pass is lifted apart, because a variable starts as one thing and goes on
+    /// as a number of one kind, as a sum of floats that starts at the int 0 does.
+    is_peeled: bool,
 }
 
 pub struct OpenLoop {
@@ -136,11 +142,29 @@ impl Lifter<'_, '_> {
                     )?;
                     form
                 }
+                Form::Int | Form::Float => {
+                    self.learn_to_peel(spot, end);
+                    Form::Boxed
+                }
                 _ => Form::Boxed,
             };
             varying.push((holder, form));
         }
         Ok(varying)
+    }
+
+    /// Only an innermost loop, or the code would double at each level.
+    fn learn_to_peel(&mut self, spot: Spot, end: u32) {
+        let has_inner = self.activation().loops.iter().any(|it| (spot.1 + 1..=end).contains(&it.0));
+        if !has_inner && end - spot.1 <= LONGEST_PEELED {
+            let lesson = self.lessons.loops.entry(spot).or_default();
+            self.must_repeat |= !std::mem::replace(&mut lesson.is_peeled, true);
+        }
+    }
+
+    /// Whether the loop whose head is the current instruction is.
+    pub(super) fn is_peeled(&self) -> bool {
+        self.lessons.loops.get(&self.spot()).is_some_and(|lesson| lesson.is_peeled)
     }
 
     fn variable(&self, holder: Holder) -> Variable {

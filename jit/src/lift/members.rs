@@ -267,7 +267,7 @@ impl Lifter<'_, '_> {
                     args[0],
                     plan,
                     |this, arm| Ok(this.bool(arm.plan)),
-                    |this| Ok(this.evaluate(args)),
+                    |this| Ok(this.descends(args[0], operand)),
                 )
             }
         }

@@ -120,7 +120,12 @@ impl Lifter<'_, '_> {
         if let Some((object, slot)) = self.virtual_slot(&mut cell) {
             return self.state.object(object).expect("it is virtual").slots[slot];
         }
-        let (action, operands) = (Action::Load(cell.access), cell.operands());
+        self.read_memory(cell, Action::Load(cell.access))
+    }
+
+    /// What `action` gives, which depends only on the cell's operands and its kind of memory.
+    pub(super) fn read_memory(&mut self, cell: Cell, action: Action) -> Id {
+        let operands = cell.operands();
         if cell.kind == Effects::NONE {
             return self.pure_after(cell.proof, action, cell.form, &operands);
         }

@@ -14,6 +14,7 @@ mod dispatch;
 mod emit;
 mod exits;
 mod instruction;
+mod intrinsics;
 mod loops;
 mod members;
 mod memory;

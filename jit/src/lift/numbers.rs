@@ -1,7 +1,7 @@
-//! Arithmetic and comparison, typed and dynamic, and the intrinsics on numbers.
+//! Arithmetic and comparison, typed and dynamic.
 
 use railyard_bytecode::{Arith, Comparison, FuncId, Numeric, Op};
-use railyard_vm::Intrinsic;
+use railyard_vm::RealFn;
 use railyard_vm::tier::{Form, Helper, ShapeId, ShapeSet};
 
 use super::dispatch::Plan;
@@ -97,7 +97,7 @@ impl Lifter<'_, '_> {
         self.guard_not(is_zero, Mobility::Pinned)
     }
 
-    fn arith(&mut self, numeric: Numeric, arith: Arith, a: Id, b: Id) -> Step<Id> {
+    pub(super) fn arith(&mut self, numeric: Numeric, arith: Arith, a: Id, b: Id) -> Step<Id> {
         let (op, form) = (Op::Arith(numeric, arith), self.form(a));
         Ok(match (numeric, arith, self.graph.int_constant(b)) {
             (Numeric::Int, Arith::Add | Arith::Sub, Some(0))
@@ -107,26 +107,73 @@ impl Lifter<'_, '_> {
                 self.pure_after(proof, Action::Typed(op), form, &[a, b])
             }
             (Numeric::Single | Numeric::Float, Arith::Rem, _) => {
-                let op = if numeric == Numeric::Single {
-                    &Op::Arith(Numeric::Single, Arith::Rem)
-                } else {
-                    &Op::Arith(Numeric::Float, Arith::Rem)
+                // The remainder is exact, so a single's can be taken in floats.
+                let convert = |this: &mut Self, from, to, value| {
+                    this.lift_typed(Op::Convert { from, to }, &[value])
                 };
-                let operands = [self.address_of(op), self.boxed(a), self.boxed(b)];
-                let remainder = self.pure_after(
-                    self.state.block,
-                    Action::Ask(Helper::Evaluate),
-                    Form::Boxed,
-                    &operands,
-                );
-                self.unboxed(remainder, form)?
+                let a = convert(self, numeric, Numeric::Float, a)?;
+                let b = convert(self, numeric, Numeric::Float, b)?;
+                let remainder = self.apply_real(|a, b| Arith::Rem.on_reals(a, b), a, b)?;
+                convert(self, Numeric::Float, numeric, remainder)?
+            }
+            (Numeric::Float, Arith::Div, _) if let Some(inverse) = self.exact_inverse(b) => {
+                self.typed(Op::Arith(numeric, Arith::Mul), form, &[a, inverse])
             }
             _ => self.typed(op, form, &[a, b]),
         })
     }
 
+    pub(super) fn apply_real(&mut self, function: RealFn, a: Id, b: Id) -> Step<Id> {
+        let operands = [self.word(function as usize), self.boxed(a), self.boxed(b)];
+        let result = self.pure(Action::Ask(Helper::Real), Form::Boxed, &operands);
+        self.graph[result].is_reference = false;
+        self.unboxed(result, Form::Float)
+    }
+
+    /// One over a float that is a constant power of two.
+    fn exact_inverse(&mut self, divisor: Id) -> Option<Id> {
+        let divisor = self.whole_constant(divisor).filter(|&it| (it as u32).is_power_of_two())?;
+        Some(self.float(1.0 / f64::from(divisor)))
+    }
+
+    /// A float that is a constant, and a positive int.
+    fn whole_constant(&self, float: Id) -> Option<i32> {
+        let float = self.graph.float_constant(float)?;
+        (float >= 1.0 && f64::from(float as i32) == float).then_some(float as i32)
+    }
+
+    /// The int and the positive constant that a float is the quotient of. A double holds it
+    /// closely enough that it rounds to a whole number as the exact one would.
+    pub(super) fn as_int_division(&self, float: Id) -> Option<(Id, i32)> {
+        let node = &self.graph[float];
+        let &[dividend, constant] = &node.args[..] else { return None };
+        let divisor = match node.action {
+            Action::Typed(Op::Arith(Numeric::Float, Arith::Div)) => {
+                self.whole_constant(constant)?
+            }
+            Action::Typed(Op::Arith(Numeric::Float, Arith::Mul)) => {
+                let factor = self.graph.float_constant(constant)?;
+                (0..31).map(|power| 1 << power).find(|&it| 1.0 / f64::from(it) == factor)?
+            }
+            _ => return None,
+        };
+        let dividend = &self.graph[dividend];
+        (dividend.action == Action::Typed(INT_TO_FLOAT)).then(|| (dividend.args[0], divisor))
+    }
+
+    /// Such a quotient, cut toward zero.
+    pub(super) fn int_quotient(&mut self, float: Id) -> Option<Id> {
+        let (dividend, divisor) = self.as_int_division(float)?;
+        let operands = [dividend, self.int(divisor)];
+        Some(self.typed(Op::Arith(Numeric::Int, Arith::Div), Form::Int, &operands))
+    }
+
+    pub(super) fn compare(&mut self, comparison: Comparison, a: Id, b: Id) -> Id {
+        self.typed(Op::Compare(numeric_of(self.form(a)), comparison), Form::Bool, &[a, b])
+    }
+
     /// The shapes that the first two operands can be expected to have.
-    fn expected(&self, args: &[Id]) -> [ShapeSet; 2] {
+    pub(super) fn expected(&self, args: &[Id]) -> [ShapeSet; 2] {
         let site = self.site();
         let seen = [ShapeSet::of(&site.shapes), site.second_shapes];
         [0, 1].map(|at| {
@@ -137,16 +184,16 @@ impl Lifter<'_, '_> {
     }
 
     /// A number as a float, leaving if it is not one of those expected.
-    fn require_as_float(&mut self, value: Id, expected: ShapeSet) -> Step<Id> {
+    pub(super) fn require_as_float(&mut self, value: Id, expected: ShapeSet) -> Step<Id> {
         match expected {
             ShapeSet::FLOAT => self.require_form(value, Form::Float),
             ShapeSet::INT => self
                 .require_form(value, Form::Int)
                 .map(|int| self.typed(INT_TO_FLOAT, Form::Float, &[int])),
             _ => {
-                let is_number = self.has_shape(value, &[ShapeId::FLOAT, ShapeId::INT], None);
-                self.guard(is_number, Mobility::Free)?;
                 let value = self.boxed(value);
+                let is_number = self.pure(Action::IsNumber, Form::Bool, &[value]);
+                self.guard(is_number, Mobility::Free)?;
                 Ok(self.pure(Action::NumberToFloat, Form::Float, &[value]))
             }
         }
@@ -195,12 +242,12 @@ impl Lifter<'_, '_> {
     pub(super) fn lift_comparison(&mut self, comparison: Comparison, args: &[Id]) -> Step<Id> {
         let ([a, b], [left, right]) = ([args[0], args[1]], self.expected(args));
         if left == ShapeSet::INT && right == ShapeSet::INT {
-            let operands = [self.require_form(a, Form::Int)?, self.require_form(b, Form::Int)?];
-            return Ok(self.typed(Op::Compare(Numeric::Int, comparison), Form::Bool, &operands));
+            let (a, b) = (self.require_form(a, Form::Int)?, self.require_form(b, Form::Int)?);
+            return Ok(self.compare(comparison, a, b));
         }
         if left.are_numbers() && right.are_numbers() {
-            let operands = [self.require_as_float(a, left)?, self.require_as_float(b, right)?];
-            return Ok(self.typed(Op::Compare(Numeric::Float, comparison), Form::Bool, &operands));
+            let (a, b) = (self.require_as_float(a, left)?, self.require_as_float(b, right)?);
+            return Ok(self.compare(comparison, a, b));
         }
         let plan = |this: &mut Self, shape| {
             let is_overloaded = |symbol| this.profile.operator(shape, symbol).is_some();
@@ -273,7 +320,11 @@ impl Lifter<'_, '_> {
         let are_texts = operands
             .iter()
             .all(|&it| self.known_shape(it).is_some_and(|(shape, _)| shape == ShapeId::TEXT));
-        let action = if are_texts { Action::SameText } else { Action::Ask(Helper::Equals) };
+        let action = if are_texts {
+            Action::SameBytes { are_texts: [true; 2] }
+        } else {
+            Action::Ask(Helper::Equals)
+        };
         self.pure_after(self.state.block, action, Form::Bool, &operands)
     }
 
@@ -283,104 +334,6 @@ impl Lifter<'_, '_> {
             this.lift_typed(Op::Negate(numeric_of(arm.plan)), &[value])
         };
         self.dispatch(value, plan, arm, |this| this.slow_path(&[value]))
-    }
-
-    /// Nothing if the operands here have not been those that the intrinsic is for.
-    pub(super) fn numeric_intrinsic(
-        &mut self,
-        intrinsic: Intrinsic,
-        args: &[Id],
-    ) -> Step<Option<Id>> {
-        let [first, second] = self.expected(args);
-        let is_binary = matches!(intrinsic, Intrinsic::Min | Intrinsic::Max);
-        if args.len() != 1 + usize::from(is_binary)
-            || !first.are_numbers()
-            || self.site().distrust > 0
-        {
-            return Ok(None);
-        }
-        let form = [(ShapeSet::INT, Form::Int), (ShapeSet::FLOAT, Form::Float)]
-            .into_iter()
-            .find(|it| it.0 == first)
-            .map(|it| it.1);
-        Ok(Some(match (intrinsic, form) {
-            (Intrinsic::Floor | Intrinsic::Ceil | Intrinsic::ToInt, Some(Form::Int)) => {
-                self.require_form(args[0], Form::Int)?
-            }
-            (Intrinsic::Floor | Intrinsic::Ceil | Intrinsic::ToInt, _) => {
-                let float = self.require_as_float(args[0], first)?;
-                let whole = match intrinsic {
-                    Intrinsic::ToInt if let Some(quotient) = self.int_quotient(float) => {
-                        return Ok(Some(quotient));
-                    }
-                    Intrinsic::ToInt => float,
-                    Intrinsic::Floor => self.pure(Action::Floor, Form::Float, &[float]),
-                    _ => self.pure(Action::Ceil, Form::Float, &[float]),
-                };
-                let fits = self.pure(Action::FitsInt, Form::Bool, &[whole]);
-                let proof = self.guard(fits, Mobility::Pinned)?;
-                self.pure_after(proof, Action::Truncate, Form::Int, &[whole])
-            }
-            (Intrinsic::ToFloat, _) => self.require_as_float(args[0], first)?,
-            (Intrinsic::Sqrt, _) => {
-                let float = self.require_as_float(args[0], first)?;
-                self.typed(Op::Sqrt(Numeric::Float), Form::Float, &[float])
-            }
-            (Intrinsic::Abs, Some(form)) => {
-                let value = self.require_form(args[0], form)?;
-                self.pure(Action::Abs, form, &[value])
-            }
-            (Intrinsic::Min | Intrinsic::Max, _) if second.are_numbers() => {
-                let on_ints = first == ShapeSet::INT && second == first;
-                let [a, b] = match on_ints {
-                    true => [
-                        self.require_form(args[0], Form::Int)?,
-                        self.require_form(args[1], Form::Int)?,
-                    ],
-                    false => [
-                        self.require_as_float(args[0], first)?,
-                        self.require_as_float(args[1], second)?,
-                    ],
-                };
-                let numeric = numeric_of(self.form(a));
-                let compare = |this: &mut Self, test, a, b| {
-                    this.typed(Op::Compare(numeric, test), Form::Bool, &[a, b])
-                };
-                // A NaN on the left is chosen below. One on the right must not be passed over.
-                if !on_ints {
-                    let is_number = compare(self, Comparison::Eq, b, b);
-                    self.guard(is_number, Mobility::Pinned)?;
-                }
-                let test =
-                    if intrinsic == Intrinsic::Min { Comparison::Lt } else { Comparison::Gt };
-                let second_wins = compare(self, test, b, a);
-                let [a, b] = if form.is_some() && first == second {
-                    [a, b]
-                } else {
-                    [args[0], args[1]].map(|it| self.boxed(it))
-                };
-                self.pure(Action::Select, self.form(a), &[second_wins, b, a])
-            }
-            _ => return Ok(None),
-        }))
-    }
-
-    /// A float that is an int divided by a positive whole constant, cut toward zero. A double
-    /// holds such a quotient closely enough that dividing ints gives the same.
-    fn int_quotient(&mut self, float: Id) -> Option<Id> {
-        let node = &self.graph[float];
-        let &[dividend, divisor] = &node.args[..] else { return None };
-        let divisor = f64::from_bits(
-            self.graph.constant(divisor)?.wrapping_sub(railyard_vm::tier::bits::FLOAT_OFFSET),
-        );
-        let is_int_division = node.action == Action::Typed(Op::Arith(Numeric::Float, Arith::Div))
-            && self.graph[dividend].action == Action::Typed(INT_TO_FLOAT)
-            && divisor >= 1.0
-            && f64::from(divisor as i32) == divisor;
-        is_int_division.then(|| {
-            let operands = [self.graph[dividend].args[0], self.int(divisor as i32)];
-            self.typed(Op::Arith(Numeric::Int, Arith::Div), Form::Int, &operands)
-        })
     }
 
     /// The body of an operator that takes `count` operands.

@@ -134,24 +134,35 @@ impl Lifter<'_, '_> {
             && !self.is_too_large()
             && let Some((&pc, _)) = self.activations[depth].pending.range(first..=last).next()
         {
-            let end = self.activations[depth].loop_end(pc);
-            if let Some(end) = end {
-                self.walk(pc + 1, end);
-            }
-            let arrivals = self.activations[depth].pending.remove(&pc).unwrap_or_default();
-            if self.merge(arrivals).is_err() {
-                continue;
-            }
-            match end {
-                None => drop(self.run()),
-                Some(end) if self.open_loop(end).is_ok() => {
-                    drop(self.run());
-                    self.walk(pc + 1, end);
-                    self.close_loop();
-                }
-                Some(_) => {}
-            }
+            let _ = match self.activations[depth].loop_end(pc) {
+                Some(end) => self.walk_loop(pc, end),
+                None => self.gather(pc).map(|()| drop(self.run())),
+            };
         }
+    }
+
+    fn walk_loop(&mut self, head: u32, end: u32) -> Step {
+        let walk_once = |this: &mut Self| {
+            drop(this.run());
+            this.walk(head + 1, end);
+        };
+        self.walk(head + 1, end);
+        self.gather(head)?;
+        if self.is_peeled() {
+            walk_once(self);
+            self.gather(head)?;
+        }
+        self.open_loop(end)?;
+        walk_once(self);
+        self.close_loop();
+        Ok(())
+    }
+
+    /// Goes on from all the paths that have arrived at instruction `pc` of the innermost frame.
+    fn gather(&mut self, pc: u32) -> Step {
+        let activation = self.activations.last_mut().expect("a frame is being walked");
+        let arrivals = activation.pending.remove(&pc).unwrap_or_default();
+        self.merge(arrivals)
     }
 
     /// Lifts instructions from the current one, for as long as nothing else leads to them.

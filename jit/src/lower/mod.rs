@@ -6,6 +6,7 @@
 mod calls;
 mod exits;
 mod heap;
+mod strings;
 mod values;
 
 use ahash::AHashMap;

@@ -2,10 +2,10 @@
 
 use cranelift::prelude::*;
 use railyard_bytecode::{Arith, BitOp, Comparison, Numeric, Op};
-use railyard_vm::tier::{Form, Header, Helper, Kind, WORD, bits};
+use railyard_vm::tier::{Form, Header, bits};
 use smallvec::SmallVec;
 
-use super::{Lowerer, TRUSTED, type_of};
+use super::{Lowerer, type_of};
 use crate::graph::{Action, Node};
 
 /// What `ObjectOrBlank` gives for a value that is no object.
@@ -38,14 +38,19 @@ impl Lowerer<'_, '_> {
             Action::Narrowed => a,
             Action::Unbox => self.unboxed(a, node.form),
             Action::NumberToFloat => {
-                let (is_int, int, float) = (
-                    self.holds(a, Form::Int),
-                    self.unboxed(a, Form::Int),
-                    self.unboxed(a, Form::Float),
-                );
+                let (join, result) = self.join_with(types::F64);
+                let (is_int, float) = (self.holds(a, Form::Int), self.unboxed(a, Form::Float));
+                self.stay_if(is_int, true, join, &[float.into()]);
+                let int = self.unboxed(a, Form::Int);
                 let converted = self.b.ins().fcvt_from_sint(types::F64, int);
-                self.b.ins().select(is_int, converted, float)
+                self.rejoin(join, &[converted.into()]);
+                result
             }
+            Action::IsNumber => self.b.ins().icmp_imm_s(
+                IntCC::UnsignedGreaterThanOrEqual,
+                a,
+                bits::FLOAT_OFFSET as i64,
+            ),
             Action::Same => self.b.ins().icmp(IntCC::Equal, a, last),
             Action::Below => self.b.ins().icmp(IntCC::UnsignedLessThan, a, last),
             Action::Not => self.b.ins().bxor_imm_u(a, 1),
@@ -68,16 +73,19 @@ impl Lowerer<'_, '_> {
             Action::Truncate => self.b.ins().fcvt_to_sint(types::I32, a),
             Action::Floor => self.b.ins().floor(a),
             Action::Ceil => self.b.ins().ceil(a),
+            Action::Round => {
+                // Adding a whole half would round up the float just below one.
+                let half = self.b.ins().f64const(0.5_f64.next_down());
+                let half = self.b.ins().fcopysign(half, a);
+                let sum = self.b.ins().fadd(a, half);
+                self.b.ins().trunc(sum)
+            }
             Action::Abs if node.form == Form::Int => self.b.ins().iabs(a),
             Action::Abs => self.b.ins().fabs(a),
             Action::ObjectOrBlank => self.object_or_blank(a),
-            Action::TextHolder => self.for_long_text(a, a, types::I64, 3),
-            Action::TextChars => {
-                let short =
-                    self.b.ins().uload16(types::I32, TRUSTED, a, Header::COUNT_OFFSET as i32);
-                self.for_long_text(a, short, types::I32, 2)
-            }
-            Action::SameText => self.same_text(a, last),
+            Action::TextHolder => self.text_holder(a),
+            Action::TextChars => self.text_chars(a),
+            Action::SameBytes { are_texts } => self.same_bytes([a, last], are_texts),
             Action::Ask(helper) | Action::AskOnce(helper) => {
                 let answer = if node.action == Action::Ask(helper) {
                     self.call_helper(helper, &args)
@@ -168,32 +176,6 @@ impl Lowerer<'_, '_> {
         let (is_object, blank) =
             (self.is_object(value), self.word(std::ptr::from_ref(&BLANK) as u64));
         self.b.ins().select(is_object, value, blank)
-    }
-
-    /// `short` for short text, and otherwise what long text has in `word`.
-    fn for_long_text(&mut self, text: Value, short: Value, ty: Type, word: usize) -> Value {
-        let (join, result) = self.join_with(ty);
-        let kind = self.b.ins().load(types::I8, TRUSTED, text, Header::KIND_OFFSET as i32);
-        let is_long = self.b.ins().icmp_imm_u(IntCC::Equal, kind, Kind::LongText as i64);
-        self.stay_if(is_long, true, join, &[short.into()]);
-        let long = self.b.ins().load(ty, TRUSTED, text, (word * WORD) as i32);
-        self.rejoin(join, &[long.into()]);
-        result
-    }
-
-    /// Most pairs are one object, or differ in length.
-    fn same_text(&mut self, a: Value, b: Value) -> Value {
-        let (join, result) = self.join_with(types::I8);
-        let is_same = self.b.ins().icmp(IntCC::Equal, a, b);
-        self.stay_if(is_same, false, join, &[is_same.into()]);
-        let [first, second] =
-            [a, b].map(|text| self.b.ins().load(types::I32, TRUSTED, text, WORD as i32));
-        let is_as_long = self.b.ins().icmp(IntCC::Equal, first, second);
-        self.stay_if(is_as_long, true, join, &[is_as_long.into()]);
-        let answer = self.call_helper(Helper::Equals, &[a, b]);
-        let answer = self.b.ins().ireduce(types::I8, answer);
-        self.rejoin(join, &[answer.into()]);
-        result
     }
 
     fn typed(&mut self, op: Op, a: Value, b: Value, constant: Option<i32>) -> Value {

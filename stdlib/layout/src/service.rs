@@ -14,7 +14,7 @@ use railyard_vm::{Ctx, FailureKind, Interrupt, Rank, TimerId};
 use crate::{Change, Layout, Millis, Railway, RailwayError, Scenario};
 
 /// Trains, scenario steps and timers all come before a script's wait.
-const RANK: Rank = Rank { class: 0, order: 0 };
+const RANK: Rank = Rank(0);
 
 type Subscriber = Rc<dyn for<'h> Fn(&mut Ctx<'h>, &Change) -> Result<(), Interrupt>>;
 

@@ -8,16 +8,18 @@ use crate::dictionary::deep_copy;
 pub const NATIVES: &[Native] = &[
     Native::new("Array.add", TWO, add).intrinsic(Intrinsic::Push),
     Native::new("Array.insertAt", THREE, insert_at),
-    Native::new("Array.removeAt", TWO, remove_at),
+    Native::new("Array.removeAt", TWO, remove_at).intrinsic(Intrinsic::RemoveAt),
     Native::new("Array.clear", ONE, clear),
     Native::new("Array.contains", TWO, contains),
     Native::new("Array.indexOf", TWO, index_of),
     Native::new("Array.first", ONE, |ctx, args| {
         Ok(array(ctx, args[0])?.get(0).unwrap_or(Value::NULL))
-    }),
+    })
+    .intrinsic(Intrinsic::First),
     Native::new("Array.last", ONE, |ctx, args| {
         Ok(array(ctx, args[0])?.iter().next_back().unwrap_or(Value::NULL))
-    }),
+    })
+    .intrinsic(Intrinsic::Last),
     Native::new("Array.slice", TWO_OR_MORE, slice),
     Native::new("Array.copy", ONE, copy),
     Native::new("Array.deepCopy", ONE, deep_copy),
@@ -103,17 +105,7 @@ fn copy<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
 
 fn reversed<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
     let items = array(ctx, args[0])?;
-    collect(ctx, items.len(), items.iter().rev())
-}
-
-pub fn collect<'h>(
-    ctx: &mut Ctx<'h>,
-    count: usize,
-    mut values: impl Iterator<Item = Value<'h>>,
-) -> Outcome<'h> {
-    let collected = ctx.array_with_capacity(count)?;
-    values.try_for_each(|value| collected.push(ctx, value))?;
-    Ok(collected.value())
+    Ok(ctx.collect_array(items.len(), items.iter().rev())?.value())
 }
 
 /// The items of one array, in the natural order of the keys in another.
@@ -142,7 +134,7 @@ fn sorted_as<'h, Key: Ord + Copy>(
         pairs.push((convert(key).ok_or_else(|| unsortable(ctx, key, pairs.is_empty()))?, item));
     }
     pairs.sort_by_key(|&(key, _)| key);
-    collect(ctx, pairs.len(), pairs.into_iter().map(|(_, item)| item))
+    Ok(ctx.collect_array(pairs.len(), pairs.into_iter().map(|(_, item)| item))?.value())
 }
 
 /// An integer that orders as the number does. The two zeros are equal, and NaN has a place.

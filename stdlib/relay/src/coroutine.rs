@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use ahash::AHashMap;
-use railyard_vm::{Ctx, FaultKind, FiberId, Native, Outcome, Rank, Value};
+use railyard_vm::{Ctx, FaultKind, FiberId, Native, Outcome, Rank, Value, milliseconds};
 
 use crate::arguments::{NONE, ONE, THREE, number};
 
@@ -80,8 +80,4 @@ fn advance<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
 
 fn coroutine(ctx: &Ctx, number: usize) -> Option<FiberId> {
     ctx.service::<Coroutines>()?.0.borrow().get(&number).copied()
-}
-
-fn milliseconds(seconds: f64) -> u64 {
-    (seconds * 1000.0).round() as u64
 }

@@ -4,7 +4,6 @@ use ahash::AHashMap;
 use railyard_vm::{Ctx, Dict, FaultKind, Interrupt, Intrinsic, Native, Outcome, Value};
 
 use crate::arguments::{ONE, THREE, TWO, dictionary};
-use crate::array::collect;
 
 pub const NATIVES: &[Native] = &[
     Native::new("Dict.has", TWO, has).intrinsic(Intrinsic::Has),
@@ -27,13 +26,12 @@ fn has<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
 }
 
 fn keys<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
-    let entries = dictionary(ctx, args[0])?;
-    collect(ctx, entries.len(), entries.iter().map(|(key, _)| key))
+    Ok(dictionary(ctx, args[0])?.keys(ctx)?.value())
 }
 
 fn values<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
     let entries = dictionary(ctx, args[0])?;
-    collect(ctx, entries.len(), entries.iter().map(|(_, value)| value))
+    Ok(ctx.collect_array(entries.len(), entries.iter().map(|(_, value)| value))?.value())
 }
 
 fn add<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {

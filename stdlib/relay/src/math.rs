@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use railyard_vm::{Ctx, Intrinsic, Native, Outcome, Value};
+use railyard_vm::{Ctx, Intrinsic, Native, Outcome, RealFn, Value};
 
 use crate::arguments::{NONE, ONE, THREE, TWO, number};
 
@@ -17,32 +17,42 @@ macro_rules! natives {
     };
 }
 
+/// A function of `math` from floats to a float.
+macro_rules! real {
+    ($name:literal, $signature:ident, $function:expr) => {
+        Native::new(concat!("relay.math.", $name), $signature, |ctx, args| {
+            real(ctx, args, $function)
+        })
+        .intrinsic(Intrinsic::Real($function))
+    };
+}
+
 pub const NATIVES: &[Native] = natives! {
     both:
     ("abs", abs, Abs),
     ("floor", |ctx, args| rounded(ctx, args, f64::floor), Floor),
     ("ceil", |ctx, args| rounded(ctx, args, f64::ceil), Ceil),
-    ("round", |ctx, args| rounded(ctx, args, f64::round)),
-    ("sqrt", |ctx, args| unary(ctx, args, f64::sqrt), Sqrt),
+    ("round", |ctx, args| rounded(ctx, args, f64::round), Round),
+    ("sqrt", |ctx, args| real(ctx, args, |x, _| x.sqrt()), Sqrt),
     ("isNaN", |ctx, args| Ok(Value::bool(number(ctx, args[0])?.is_nan()))),
-    ("isFinite", |ctx, args| Ok(Value::bool(number(ctx, args[0])?.is_finite()))),
+    ("isFinite", |ctx, args| Ok(Value::bool(number(ctx, args[0])?.is_finite())), IsFinite),
     ("isInteger", |ctx, args| Ok(Value::bool(number(ctx, args[0])?.fract() == 0.0))),
     rest:
     Native::new("relay.math.min", TWO, min).intrinsic(Intrinsic::Min),
     Native::new("relay.math.max", TWO, max).intrinsic(Intrinsic::Max),
-    Native::new("relay.math.clamp", THREE, clamp),
-    Native::new("relay.math.sign", ONE, sign),
-    Native::new("relay.math.pow", TWO, |ctx, args| binary(ctx, args, f64::powf)),
-    Native::new("relay.math.exp", ONE, |ctx, args| unary(ctx, args, f64::exp)),
-    Native::new("relay.math.log", ONE, |ctx, args| unary(ctx, args, f64::ln)),
-    Native::new("relay.math.lerp", THREE, lerp),
-    Native::new("relay.math.sin", ONE, |ctx, args| unary(ctx, args, f64::sin)),
-    Native::new("relay.math.cos", ONE, |ctx, args| unary(ctx, args, f64::cos)),
-    Native::new("relay.math.tan", ONE, |ctx, args| unary(ctx, args, f64::tan)),
-    Native::new("relay.math.asin", ONE, |ctx, args| unary(ctx, args, f64::asin)),
-    Native::new("relay.math.acos", ONE, |ctx, args| unary(ctx, args, f64::acos)),
-    Native::new("relay.math.atan", ONE, |ctx, args| unary(ctx, args, f64::atan)),
-    Native::new("relay.math.atan2", TWO, |ctx, args| binary(ctx, args, f64::atan2)),
+    Native::new("relay.math.clamp", THREE, clamp).intrinsic(Intrinsic::Clamp),
+    Native::new("relay.math.sign", ONE, sign).intrinsic(Intrinsic::Sign),
+    real!("pow", TWO, |x, y| if y == 2.0 { x * x } else { x.powf(y) }),
+    real!("exp", ONE, |x, _| x.exp()),
+    real!("log", ONE, |x, _| x.ln()),
+    Native::new("relay.math.lerp", THREE, lerp).intrinsic(Intrinsic::Lerp),
+    real!("sin", ONE, |x, _| x.sin()),
+    real!("cos", ONE, |x, _| x.cos()),
+    real!("tan", ONE, |x, _| x.tan()),
+    real!("asin", ONE, |x, _| x.asin()),
+    real!("acos", ONE, |x, _| x.acos()),
+    real!("atan", ONE, |x, _| x.atan()),
+    real!("atan2", TWO, f64::atan2),
     Native::new("relay.math.random", NONE, random),
 };
 
@@ -53,13 +63,8 @@ pub fn exact_integer(number: f64) -> Option<i32> {
 }
 
 #[inline(always)]
-fn unary<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>], function: fn(f64) -> f64) -> Outcome<'h> {
-    Ok(Value::float(function(number(ctx, args[0])?)))
-}
-
-#[inline(always)]
-fn binary<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>], function: fn(f64, f64) -> f64) -> Outcome<'h> {
-    Ok(Value::float(function(number(ctx, args[0])?, number(ctx, args[1])?)))
+fn real<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>], function: RealFn) -> Outcome<'h> {
+    Ok(Value::float(function(number(ctx, args[0])?, number(ctx, args[args.len() - 1])?)))
 }
 
 #[inline(always)]
@@ -71,7 +76,7 @@ fn rounded<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>], round: fn(f64) -> f64) -> 
 fn abs<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
     args[0]
         .as_int()
-        .map_or_else(|| unary(ctx, args, f64::abs), |int| Ok(Value::int(int.wrapping_abs())))
+        .map_or_else(|| real(ctx, args, |x, _| x.abs()), |int| Ok(Value::int(int.wrapping_abs())))
 }
 
 fn min<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {

@@ -66,8 +66,9 @@ pub fn longest_stretches(ctx: &mut Ctx) -> Vec<Stretch> {
 
 /// A table of natives, each named `trainz.` and what is given.
 macro_rules! natives {
-    ($($name:literal $signature:literal => $run:expr,)*) => {
-        &[$(railyard_vm::Native::new(concat!("trainz.", $name), $signature, $run)),*]
+    ($($name:literal $signature:literal $(as $intrinsic:ident)? => $run:expr,)*) => {
+        &[$(railyard_vm::Native::new(concat!("trainz.", $name), $signature, $run)
+            $(.intrinsic(railyard_vm::Intrinsic::$intrinsic))?),*]
     };
 }
 use natives;

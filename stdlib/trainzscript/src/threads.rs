@@ -1,12 +1,11 @@
 //! Threads, and what the library keeps for each fiber.
 
 use std::cell::{RefCell, RefMut};
-use std::rc::Rc;
 
 use railyard_vm::{Ctx, FiberId, Interrupt, Native, Outcome, Root, Value};
 
 use crate::args::{float, int, refuse};
-use crate::messages::{Delivery, Listening, Message, leave_all_waits};
+use crate::messages::{Delivery, Listening, leave_all_waits};
 use crate::{natives, stretches};
 
 pub(crate) const NATIVES: &[Native] = natives![
@@ -45,11 +44,15 @@ pub(crate) struct Thread {
     pub owner_id: i32,
     /// How many calls of `Init` and initial values are under way.
     bars: u32,
+    /// Made at first use, since many threads only ever sleep.
+    mail: Option<Box<Mail>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Mail {
     /// The messages whose handlers are being called, innermost last.
     pub deliveries: Vec<Delivery>,
     pub listening: Listening,
-    /// What the running handler, or the latest `on`, was given.
-    pub message: Option<Rc<Message>>,
 }
 
 impl Threads {
@@ -69,26 +72,34 @@ impl Threads {
         let thread = &mut records[fiber.index()];
         (thread.fiber, thread.serial) = (Some(fiber), self.started.replace(self.started.get() + 1));
         thread.forget_script();
-        thread.listening = Listening::default();
-        thread.deliveries.clear();
+        if let Some(mail) = &mut thread.mail {
+            mail.listening = Listening::default();
+            mail.deliveries.clear();
+        }
         thread
     }
 }
 
 impl Thread {
     fn forget_script(&mut self) {
-        (self.owner, self.owner_id, self.bars, self.message) = Default::default();
+        (self.owner, self.owner_id, self.bars) = Default::default();
+    }
+
+    #[inline]
+    pub fn mail(&mut self) -> &mut Mail {
+        self.mail.get_or_insert_default()
     }
 
     #[inline]
     pub fn barred_under(&self) -> Option<&'static str> {
-        match (self.bars, self.deliveries.len()) {
+        match (self.bars, self.mail.as_ref().map_or(0, |mail| mail.deliveries.len())) {
             (0, 0) => None,
             (_, 0) => Some("Init or an initial value"),
             _ => Some("a message handler"),
         }
     }
 
+    #[inline]
     pub fn check_may_block(&self, ctx: &mut Ctx, what: &str) -> Result<(), Interrupt> {
         let Some(place) = self.barred_under() else { return Ok(()) };
         Err(ctx.error(format!(
@@ -113,7 +124,8 @@ pub(crate) fn with_current<'h, T>(
 
 /// Takes the messages that a failed fiber was delivering to those who have not had them yet.
 pub fn resume_deliveries(ctx: &mut Ctx, failed: FiberId) -> Result<(), Interrupt> {
-    let deliveries = std::mem::take(&mut ctx.service_or_default::<Threads>().of(failed).deliveries);
+    let deliveries =
+        std::mem::take(&mut ctx.service_or_default::<Threads>().of(failed).mail().deliveries);
     deliveries.into_iter().rev().try_for_each(|delivery| delivery.spawn(ctx))
 }
 
@@ -124,7 +136,7 @@ fn start<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
     };
     let (threads, fiber) = (ctx.service_or_default::<Threads>(), ctx.spawn(body, &args[2..])?);
     if fiber.index() >= threads.records.borrow().len() {
-        ctx.charge_memory(size_of::<Thread>())?;
+        ctx.charge_memory(size_of::<Thread>() + size_of::<Mail>())?;
     }
     let mut thread = threads.of(fiber);
     (thread.owner, thread.owner_id) = (Some(ctx.root(owner)), int(owner_id));
@@ -155,5 +167,5 @@ fn count_bars<'h>(ctx: &mut Ctx<'h>, change: i32) -> Outcome<'h> {
 
 /// In whole milliseconds. The least delay stands for the game's next frame.
 pub(crate) fn delay(seconds: f32) -> u64 {
-    ((f64::from(seconds) * 1000.0).round() as u64).max(1)
+    railyard_vm::milliseconds(seconds.into()).max(1)
 }

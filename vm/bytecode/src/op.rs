@@ -155,8 +155,8 @@ pub enum Op {
     InitMember(StringId),
     /// `receiver, arguments -> any`: calls the method, or else what `GetMember` reads.
     Invoke(StringId),
-    /// `subject -> any`: an array or generator as it is. Anything else calls the hook
-    /// `iterate(subject)`, which gives one of those.
+    /// `subject -> any`: an array or generator as it is, and a dictionary's keys as a new array.
+    /// Anything else calls the hook `iterate(subject)`, which gives an array or a generator.
     Iterate,
     /// `source, int -> any`: that element of an array, or the next value of a generator. Absent
     /// when there is none. Faults if the generator is running.

@@ -74,8 +74,13 @@ impl<'h> Ctx<'h> {
     }
 
     /// Whether a register of type `ty` may hold `value`.
-    #[inline]
+    #[inline(always)]
     pub fn has_type(&self, value: Value<'h>, ty: Type) -> bool {
+        matches!(ty, Type::Any) || self.has_narrow_type(value, ty)
+    }
+
+    #[inline]
+    fn has_narrow_type(&self, value: Value<'h>, ty: Type) -> bool {
         match ty {
             Type::Any => true,
             Type::Int => value.as_int().is_some(),
@@ -92,15 +97,6 @@ impl<'h> Ctx<'h> {
                 value.is_null() || self.shapes[value.shape()] == Shape::List(element)
             }
         }
-    }
-
-    /// The classes of this name, the last loaded first. This searches them all, so keep the answer.
-    pub fn classes_named(&self, name: &str) -> impl Iterator<Item = DeclaredClass> {
-        let symbol = self.image.find_symbol(name);
-        let classes = self.image.classes.iter().enumerate().rev();
-        classes
-            .filter(move |(_, it)| Some(it.class.name) == symbol)
-            .map(|(id, _)| DeclaredClass(ClassId(id as u32)))
     }
 
     pub fn class_of(&self, object: Value<'h>) -> Option<DeclaredClass> {
@@ -136,36 +132,10 @@ impl<'h> Ctx<'h> {
         })
     }
 
-    /// As a function that takes `object` first, the body that it has for the first virtual method
-    /// of this name whose other parameters `fits` accepts.
-    pub fn find_method(
-        &mut self,
-        object: Value<'h>,
-        name: &str,
-        fits: impl Fn(&[Type]) -> bool,
-    ) -> Result<Option<Value<'h>>, Interrupt> {
-        let found =
-            self.class_of(object).zip(self.image.find_symbol(name)).and_then(|(class, symbol)| {
-                self.ancestry(class).find_map(|DeclaredClass(owner)| {
-                    let mut methods = self.image.classes[owner.index()].class.methods.iter();
-                    let index = methods
-                        .position(|it| it.name == symbol && fits(&it.signature.params[1..]))?;
-                    Some(self.method_body(object.shape(), owner, index as u32))
-                })
-            });
-        found.map(|body| self.callable_value(crate::call::Callable::Function(body))).transpose()
-    }
-
     /// An instance with every field at zero.
     pub fn new_object(&mut self, class: DeclaredClass) -> Outcome<'h> {
         let layout = &self.image.classes[class.0.index()];
         Ok(self.heap.object_of(Kind::Object, layout.shape, &layout.zeros)?.value())
-    }
-
-    #[inline]
-    pub fn get_field(&mut self, object: Value<'h>, field: DeclaredField) -> Outcome<'h> {
-        let (object, slot) = self.locate_field(object, field.0, field.1)?;
-        Ok(object.get(slot))
     }
 
     #[inline]

@@ -10,6 +10,7 @@ use crate::shape::Shape;
 use crate::{Ctx, Outcome, Value};
 
 pub type NativeFn = for<'h> fn(&mut Ctx<'h>, &[Value<'h>]) -> Outcome<'h>;
+pub type RealFn = fn(f64, f64) -> f64;
 type NativeClosure = dyn for<'h> Fn(&mut Ctx<'h>, &[Value<'h>]) -> Outcome<'h>;
 
 /// A function that programs import by name and signature.
@@ -33,7 +34,7 @@ pub struct Native {
 
 /// A promise about what a native does with the listed operands, which lets the interpreter and
 /// the JIT do it themselves. For any other operands they call the native.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 pub enum Intrinsic {
     /// The elements of an array, entries of a dictionary or characters of text.
     Count,
@@ -41,6 +42,14 @@ pub enum Intrinsic {
     IsEmpty,
     /// Appends to an array, and gives null.
     Push,
+    /// The first element of an array that has any.
+    First,
+    /// Likewise, the last.
+    Last,
+    /// Given an array and its last index, removes that element and gives it.
+    RemoveAt,
+    /// Whether two byte strings or texts, or one of each, have the same bytes.
+    SameBytes,
     /// Whether a dictionary has a key.
     Has,
     /// The square root of a number, as a float.
@@ -49,12 +58,24 @@ pub enum Intrinsic {
     Floor,
     /// A number rounded up, where that fits an int.
     Ceil,
+    /// A number rounded to the nearest, with halves away from zero, where that fits an int.
+    Round,
+    /// Whether a number is neither infinite nor NaN.
+    IsFinite,
+    /// -1, 0 or 1, as a number is below, neither or above zero.
+    Sign,
     /// The magnitude of a float, or the wrapped one of an int.
     Abs,
     /// The lesser of two numbers, with its own type. The first on a tie, or if it is NaN.
     Min,
     /// The greater, likewise.
     Max,
+    /// `Min` of the third number and the `Max` of the first two.
+    Clamp,
+    /// `a + (b - a) * c`, in floats.
+    Lerp,
+    /// A function of nothing but one or two numbers, as floats. One number is given to it twice.
+    Real(RealFn),
     /// A number cut toward zero, where that fits an int.
     ToInt,
     /// A number as a float.

@@ -55,7 +55,7 @@ pub struct Site {
     pub faulted: bool,
     /// Which entry of a dictionary the key was, when the slow path last found it.
     pub entry: Option<u8>,
-    /// The function of the last bound method that was called.
+    /// The function of the last bound method that was called, or of a closure that a member held.
     pub method: Option<FuncId>,
     /// Whether it has been that entry, or that function, every time.
     pub is_steady: bool,
@@ -85,6 +85,11 @@ impl ShapeSet {
     pub fn with(self, shape: ShapeId) -> Self {
         let is_listed = matches!(shape, ShapeId::INT | ShapeId::FLOAT | ShapeId::TEXT);
         Self(self.0 | 1 << if is_listed { shape.0 } else { ShapeId::OTHER.0 })
+    }
+
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
     }
 
     pub fn are_numbers(self) -> bool {

@@ -61,7 +61,7 @@ impl Entry {
             reach.extend(model, steps.map(Use::Direct));
         }
         if reach.intrinsics.contains(&Intrinsic::FindHandler) {
-            let deliver = library_method(model, "$Messages", "RunHandlers");
+            let deliver = library_method(model, "$Messages", "Deliver");
             reach.extend(model, [Use::Direct(deliver)]);
             entry.exports.push(("trainz.run_handlers", deliver));
         }

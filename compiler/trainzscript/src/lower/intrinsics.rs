@@ -1,5 +1,7 @@
 //! The library's `native` methods that only the compiler can supply.
 
+use ahash::RandomState;
+use indexmap::IndexSet;
 use railyard_bytecode::{self as code, Numeric, Op};
 use railyard_ir::Value;
 
@@ -39,7 +41,7 @@ impl Intrinsic {
 
     /// Whether it is a function made from the whole program, and not one operation.
     pub fn is_generated(self) -> bool {
-        !matches!(self, Intrinsic::Sqrt | Intrinsic::CallHandler)
+        self != Intrinsic::Sqrt
     }
 
     /// The classes that it can make, each with its asset.
@@ -82,7 +84,7 @@ impl Writer<'_, '_, '_, '_, '_> {
     pub fn intrinsic(&mut self, intrinsic: Intrinsic, args: &[Value]) -> Value {
         match intrinsic {
             Intrinsic::Sqrt => return self.f.op(Op::Sqrt(Numeric::Single), args),
-            Intrinsic::CallHandler => return self.f.op(Op::CallValue, args),
+            Intrinsic::CallHandler => self.call_handler(args),
             Intrinsic::FindHandler => self.find_handler(args[0], args[1]),
             Intrinsic::NewLibrary => {
                 for (asset, class) in intrinsic.instantiates(self.to.model) {
@@ -100,11 +102,36 @@ impl Writer<'_, '_, '_, '_, '_> {
                 }
             }
         }
-        if intrinsic == Intrinsic::AssetOfScripted { Value::int(0) } else { Value::NULL }
+        let gives_int = matches!(intrinsic, Intrinsic::AssetOfScripted | Intrinsic::FindHandler);
+        if gives_int { Value::int(0) } else { Value::NULL }
+    }
+
+    /// Every method that can be a handler. Each is known by its place here, from 1.
+    fn all_handlers(&mut self) -> IndexSet<MethodId, RandomState> {
+        let game_object = self.to.model.core_class("GameObject");
+        let can_be_added = self.to.reach.intrinsics.contains(&Intrinsic::FindHandler);
+        let classes = self.to.reach.instances_of(game_object).iter().filter(|_| can_be_added);
+        classes.flat_map(|&class| handlers(self.to.model, class)).collect()
+    }
+
+    /// `args` is the handler, the listener and the message.
+    fn call_handler(&mut self, args: &[Value]) {
+        let (methods, done) = (self.all_handlers(), self.f.block());
+        let cases: Vec<_> =
+            (1..).zip(&methods).map(|(number, _)| (number, self.f.block())).collect();
+        self.f.switch(args[0], &cases, done);
+        for (method, (_, block)) in methods.into_iter().zip(cases) {
+            self.f.switch_to(block);
+            let class = self.to.class(self.to.model[method].class);
+            let listener = self.f.op(Op::AsObject(class), &[args[1]]);
+            self.call(Function::Method(method), &[listener, args[2]]);
+            self.f.jump(done);
+        }
+        self.f.switch_to(done);
     }
 
     fn find_handler(&mut self, listener: Value, name: Value) {
-        let game_object = self.to.model.core_class("GameObject");
+        let (game_object, all) = (self.to.model.core_class("GameObject"), self.all_handlers());
         let mut classes = self.to.reach.instances_of(game_object).to_vec();
         // The first class that fits must be the listener's own, so descendants come first.
         classes.sort_by_key(|&class| std::cmp::Reverse(self.to.model[class].lineage.len()));
@@ -114,11 +141,10 @@ impl Writer<'_, '_, '_, '_, '_> {
             self.return_if(fits, |writer| {
                 for method in handlers(writer.to.model, class) {
                     let is_wanted = writer.is_named(name, writer.to.model[method].name());
-                    let function = writer.to.function(Function::Method(method));
-                    writer
-                        .return_if(is_wanted, |writer| writer.f.op(Op::NewClosure(function), &[]));
+                    let number = all.get_index_of(&method).map_or(0, |index| index as i32 + 1);
+                    writer.return_if(is_wanted, |_| Value::int(number));
                 }
-                Value::NULL
+                Value::int(0)
             });
         }
     }

@@ -6,10 +6,10 @@ use ahash::AHashSet;
 use railyard_vm::{Ctx, Interrupt, Outcome, Root, Value};
 use smallvec::SmallVec;
 
-use super::{Message, Name, Pattern, Receivers, Topic, accepts, of_receivers, router, waits};
+use super::{Message, Name, Pattern, Receivers, Topic, accepts, for_receivers, router, waits};
 use crate::args::{int, lossy, refuse, text};
 use crate::stretches;
-use crate::threads::{Threads, with_current};
+use crate::threads::{Threads, current_fiber, with_current};
 
 /// The library's loop, for a message that no script is waiting to have delivered.
 const RUN_HANDLERS: &str = "trainz.run_handlers";
@@ -27,7 +27,8 @@ pub(super) struct Handler {
     serial: usize,
     minor: Name,
     listener: Root,
-    method: Root,
+    /// The compiler's number for the method, from 1.
+    method: i32,
 }
 
 type Handlers = SmallVec<[Rc<Handler>; 2]>;
@@ -45,6 +46,13 @@ impl Delivery {
         Self { message, receivers, handlers, called: 0 }
     }
 
+    /// Moves on to the next handler, and gives its method.
+    pub(super) fn advance(&mut self) -> Option<i32> {
+        let method = self.handlers.get(self.called)?.method;
+        self.called += 1;
+        Some(method)
+    }
+
     /// Calls the handlers on a fiber of their own.
     pub fn spawn(self, ctx: &mut Ctx) -> Result<(), Interrupt> {
         let run = router(ctx).borrow().handlers.runner.as_ref().map(|run| run.get(ctx));
@@ -54,19 +62,19 @@ impl Delivery {
         stretches::watch(ctx, fiber, |_| {
             format!("handlers of \"{}\"", String::from_utf8_lossy(major))
         });
-        ctx.service_or_default::<Threads>().of(fiber).deliveries.push(self);
+        ctx.service_or_default::<Threads>().of(fiber).mail().deliveries.push(self);
         Ok(())
     }
 }
 
 /// `args` is the listener, its id, the target's id, the pattern, the method's name and the method.
 pub(super) fn add<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
-    let (listener, target, name, method) = (args[0], int(args[2]), args[5], args[6]);
+    let (listener, target, name, method) = (args[0], int(args[2]), args[5], int(args[6]));
     // Real scripts name no method, to quiet the game's log of messages that nobody handles.
     if text(ctx, name).is_empty() {
         return Ok(Value::NULL);
     }
-    if method.is_null() {
+    if method == 0 {
         let reason =
             format!("there is no method 'void {}(Message)' to be a handler", lossy(ctx, name));
         return Err(refuse(ctx, reason));
@@ -76,57 +84,60 @@ pub(super) fn add<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
     if router.handlers.runner.is_none() {
         router.handlers.runner = ctx.export(RUN_HANDLERS)?.map(|run| ctx.root(run));
     }
-    let names = [pattern.major.clone(), pattern.minor.clone(), Name::from_slice(text(ctx, name))];
+    let names = [pattern.major.clone(), pattern.minor.clone(), Name::of(text(ctx, name))];
     if router.handlers.added.insert((int(args[1]), target, names)) {
         ctx.charge_memory(2 * pattern.bytes())?;
         let (serial, minor) = (router.handlers.added.len(), pattern.minor);
-        let handler =
-            Handler { serial, minor, listener: ctx.root(listener), method: ctx.root(method) };
+        let handler = Handler { serial, minor, listener: ctx.root(listener), method };
         let topic = router.topics.entry(pattern.major).or_default();
         topic.handlers.entry(target).or_default().push(Rc::new(handler));
     }
     Ok(Value::NULL)
 }
 
+#[inline]
 pub(super) fn matching(
     ctx: &mut Ctx,
     topic: &Topic,
     message: &Message,
     receivers: &Receivers,
 ) -> Result<Handlers, Interrupt> {
-    let mut handlers = Handlers::new();
-    for filed in of_receivers(&topic.handlers, receivers) {
-        ctx.pay_for_work(filed.len())?;
-        handlers.extend(filed.iter().filter(|handler| accepts(&handler.minor, message)).cloned());
-    }
+    let (mut handlers, mut work) = (Handlers::new(), 0);
+    for_receivers(&topic.handlers, receivers, |filed| {
+        work += filed.len();
+        let accepting = filed.iter().filter(|handler| accepts(&handler.minor, message));
+        accepting.for_each(|handler| handlers.push(handler.clone()));
+    });
+    ctx.pay_for_work(work)?;
     handlers.sort_unstable_by_key(|handler| handler.serial);
     Ok(handlers)
 }
 
-/// Gives the next method to call. After the last, it wakes the waiting threads and gives null.
+/// Gives the next method to call. After the last, it wakes the waiting threads and gives 0.
 pub(super) fn next<'h>(ctx: &mut Ctx<'h>, _: &[Value<'h>]) -> Outcome<'h> {
-    let mut finished = None;
-    let method = with_current(ctx, |ctx, thread| {
-        finished = thread.deliveries.pop_if(|it| it.called == it.handlers.len());
-        let Some(delivery) = thread.deliveries.last_mut().filter(|_| finished.is_none()) else {
-            return Ok(Value::NULL);
-        };
-        thread.message = Some(delivery.message.clone());
-        delivery.called += 1;
-        Ok(delivery.handlers[delivery.called - 1].method.get(ctx))
-    })?;
-    if let Some(Delivery { message, receivers, .. }) = finished {
+    let (threads, fiber) = (ctx.service_or_default::<Threads>(), current_fiber(ctx)?);
+    let mut thread = threads.of(fiber);
+    let deliveries = &mut thread.mail().deliveries;
+    if let Some(method) = deliveries.last_mut().and_then(Delivery::advance) {
+        return Ok(Value::int(method));
+    }
+    if let Some(Delivery { message, receivers, .. }) = &deliveries.pop() {
+        drop(thread);
         let router = router(ctx);
         let router = router.borrow();
-        waits::hear(ctx, &router, &router.topics[&message.major], &message, &receivers)?;
+        if !router.sites.is_empty() {
+            waits::hear(ctx, &router, &router.topics[&message.major], message, receivers)?;
+        }
     }
-    Ok(method)
+    Ok(Value::int(0))
 }
 
-/// The object to call that method on.
-pub(super) fn listener<'h>(ctx: &mut Ctx<'h>, _: &[Value<'h>]) -> Outcome<'h> {
+/// Makes a new `Message` a copy of the one that is being delivered, and gives the listener.
+pub(super) fn fill<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
     with_current(ctx, |ctx, thread| {
-        let handler = thread.deliveries.last().and_then(|it| it.handlers[..it.called].last());
+        let Some(delivery) = thread.mail().deliveries.last() else { return Ok(Value::NULL) };
+        delivery.message.copy_to(ctx, args[0])?;
+        let handler = delivery.handlers[..delivery.called].last();
         Ok(handler.map_or(Value::NULL, |handler| handler.listener.get(ctx)))
     })
 }

@@ -4,6 +4,7 @@
 //! that, and then by object. A delivery touches only those that it concerns.
 
 mod handlers;
+mod name;
 mod posts;
 mod waits;
 
@@ -16,6 +17,7 @@ use railyard_vm::{Ctx, DeclaredField, Interrupt, Native, Outcome, Root, Value};
 use smallvec::{SmallVec, smallvec};
 
 pub(crate) use handlers::Delivery;
+pub(crate) use name::Name;
 pub(crate) use posts::post;
 pub(crate) use waits::{Listening, leave_all_waits};
 
@@ -27,12 +29,13 @@ use crate::threads::{delay, with_current};
 use crate::{Settings, natives};
 
 pub(crate) const NATIVES: &[Native] = natives![
-    "Messages.Send" "(any, int, any, int, any, any, any) -> bool" => |ctx, args| {
+    "Messages.Send" "(any, int, any, int, any, any, any) -> int" => |ctx, args| {
         let message = Message::of_args(ctx, args)?;
-        let Some(delivery) = arrive(ctx, message)? else { return Ok(Value::bool(false)) };
+        let Some(mut delivery) = arrive(ctx, message)? else { return Ok(Value::int(0)) };
+        let first = delivery.advance();
         with_current(ctx, |_, thread| {
-            thread.deliveries.push(delivery);
-            Ok(Value::bool(true))
+            thread.mail().deliveries.push(delivery);
+            Ok(Value::int(first.unwrap_or(0)))
         })
     },
     "Messages.Post" "(any, int, any, int, any, any, any, single) -> null" => |ctx, args| {
@@ -41,17 +44,15 @@ pub(crate) const NATIVES: &[Native] = natives![
         Ok(Value::NULL)
     },
     "Messages.Clear" "(int, any, any) -> null" => posts::clear,
-    "Messages.AddHandler" "(any, int, int, any, any, any, any) -> null" => handlers::add,
-    "Messages.NextHandler" "() -> any" => handlers::next,
-    "Messages.Listener" "() -> any" => handlers::listener,
+    "Messages.AddHandler" "(any, int, int, any, any, any, int) -> null" => handlers::add,
+    "Messages.NextHandler" "() -> int" => handlers::next,
+    "Messages.FillForHandler" "(any) -> any" => handlers::fill,
     "Messages.Sniff" "(int, int, any, any, bool) -> null" => sniff,
-    "Messages.Fill" "(any) -> null" => fill,
+    "Messages.Fill" "(any) -> null" => waits::fill,
     "Waits.Enter" "(...) -> null" => waits::enter,
     "Waits.Next" "() -> int" => waits::next,
     "Waits.Leave" "() -> null" => waits::leave,
 ];
-
-type Name = SmallVec<[u8; 16]>;
 
 pub(crate) struct Message {
     major: Name,
@@ -78,8 +79,9 @@ struct Router {
     topics: AHashMap<Name, Topic>,
     handlers: handlers::Registry,
     posts: posts::Posts,
-    /// Each `wait` of the program that a thread has entered, by the compiler's number for it.
-    sites: AHashMap<i32, waits::Site>,
+    /// Where `sites` has each `wait` that a thread has entered, by the compiler's number for it.
+    site_indexes: AHashMap<i32, u32>,
+    sites: Vec<waits::Site>,
     ledger: Ledger,
     /// Those of the class `Message` that the program has.
     fields: OnceCell<[Option<DeclaredField>; 5]>,
@@ -93,7 +95,7 @@ struct Topic {
     handlers: AHashMap<i32, SmallVec<[Rc<handlers::Handler>; 1]>>,
     /// The target, the sniffer and the minor string.
     sniffers: BTreeMap<(i32, i32, Name), Charge>,
-    sites: Vec<i32>,
+    sites: Vec<u32>,
 }
 
 /// The ids of those who receive a message. A broadcast has no list.
@@ -112,6 +114,7 @@ fn new_router(ctx: &mut Ctx) -> Rc<RefCell<Router>> {
 
 impl Message {
     /// `src` and `dst` are each an object and its id.
+    #[inline(always)]
     pub fn new<'h>(
         ctx: &mut Ctx<'h>,
         [src, dst]: [(Value<'h>, i32); 2],
@@ -121,7 +124,8 @@ impl Message {
         let bytes = size_of::<Message>() + major.len() + minor.len();
         let _charge = router(ctx).borrow().ledger.charge(ctx, bytes)?;
         let mut root = |value: Value<'h>| (!value.is_null()).then(|| ctx.root(value));
-        let [src, dst] = [src, dst].map(|(object, id)| Party { object: root(object), id });
+        let src = Party { object: root(src.0), id: src.1 };
+        let dst = Party { object: root(dst.0), id: dst.1 };
         Ok(Rc::new(Message { major, minor, src, dst, params: root(params), _charge }))
     }
 
@@ -131,6 +135,30 @@ impl Message {
         Message::new(ctx, parties, [major, minor], args[6])
     }
 
+    /// Makes a new instance of the class `Message` a copy of this. A program has only the fields
+    /// that it uses, so strings that nobody reads are never made.
+    fn copy_to<'h>(&self, ctx: &mut Ctx<'h>, object: Value<'h>) -> Result<(), Interrupt> {
+        let [major, minor, src, dst, params] = *router(ctx).borrow().fields.get_or_init(|| {
+            let names = ["major", "minor", "src", "dst", "paramSoup"];
+            names.map(|name| ctx.find_field(ctx.class_of(object)?, name))
+        });
+        for (field, name) in [(major, &self.major), (minor, &self.minor)] {
+            if let Some(field) = field {
+                let name = new_string(ctx, name)?;
+                ctx.set_field(object, field, name)?;
+            }
+        }
+        for (field, root) in
+            [(src, &self.src.object), (dst, &self.dst.object), (params, &self.params)]
+        {
+            if let (Some(field), Some(root)) = (field, root) {
+                ctx.set_field(object, field, root.get(ctx))?;
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
     fn trace(&self, ctx: &mut Ctx) -> Result<(), Interrupt> {
         let mut line = Buffer::from_slice(b"message");
         for party in [&self.src, &self.dst] {
@@ -152,9 +180,10 @@ impl Message {
 
 impl Pattern {
     /// `args` starts with the major and the minor string.
+    #[inline(always)]
     fn of<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Result<Pattern, Interrupt> {
-        let major = Name::from_slice(scanned(ctx, args[0])?);
-        Ok(Pattern { major, minor: Name::from_slice(scanned(ctx, args[1])?) })
+        let major = Name::of(scanned(ctx, args[0])?);
+        Ok(Pattern { major, minor: Name::of(scanned(ctx, args[1])?) })
     }
 
     fn matches(&self, message: &Message) -> bool {
@@ -168,16 +197,17 @@ impl Pattern {
 
 /// An empty minor string matches any.
 fn accepts(minor: &Name, message: &Message) -> bool {
-    minor.is_empty() || *minor == message.minor
+    *minor == Name::EMPTY || *minor == message.minor
 }
 
 impl Topic {
+    #[inline]
     fn receivers(&self, ctx: &mut Ctx, message: &Message) -> Result<Receivers, Interrupt> {
         let Party { object: Some(_), id: dst } = message.dst else { return Ok(None) };
         let mut receivers = smallvec![dst];
         if !self.sniffers.is_empty() {
             let sniffers =
-                self.sniffers.range((dst, i32::MIN, Name::new())..=(dst, i32::MAX, Name::new()));
+                self.sniffers.range((dst, i32::MIN, Name::EMPTY)..=(dst, i32::MAX, Name::EMPTY));
             ctx.pay_for_work(sniffers.clone().count())?;
             let matching =
                 sniffers.filter(|((_, id, minor), _)| *id != dst && accepts(minor, message));
@@ -188,17 +218,17 @@ impl Topic {
     }
 }
 
-/// The entries of `by_object` that belong to the receivers, in no order.
-fn of_receivers<'a, T>(
-    by_object: &'a AHashMap<i32, T>,
-    receivers: &'a Receivers,
-) -> impl Iterator<Item = &'a T> {
-    let everybody = receivers.is_none().then(|| by_object.values());
-    let listed = receivers.iter().flatten().filter_map(|id| by_object.get(id));
-    everybody.into_iter().flatten().chain(listed)
+/// Visits the entries of `by_object` that belong to the receivers, in no order.
+#[inline]
+fn for_receivers<T>(by_object: &AHashMap<i32, T>, receivers: &Receivers, visit: impl FnMut(&T)) {
+    match receivers {
+        Some(ids) => ids.iter().filter_map(|id| by_object.get(id)).for_each(visit),
+        None => by_object.values().for_each(visit),
+    }
 }
 
 /// Begins a delivery. If there are handlers to call first, the caller must see to the rest.
+#[inline(always)]
 fn arrive(ctx: &mut Ctx, message: Rc<Message>) -> Result<Option<Delivery>, Interrupt> {
     let router = router(ctx);
     let router = router.borrow();
@@ -228,31 +258,4 @@ fn sniff<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
         }
     }
     Ok(Value::NULL)
-}
-
-/// Makes a new `Message` a copy of what the running handler or thread was given. A program has
-/// only the fields that it uses, so strings that nobody reads are never made.
-fn fill<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
-    let object = args[0];
-    let [major, minor, src, dst, params] = *router(ctx).borrow().fields.get_or_init(|| {
-        let names = ["major", "minor", "src", "dst", "paramSoup"];
-        names.map(|name| ctx.find_field(ctx.class_of(object)?, name))
-    });
-    with_current(ctx, |ctx, thread| {
-        let Some(message) = &thread.message else { return Ok(Value::NULL) };
-        for (field, name) in [(major, &message.major), (minor, &message.minor)] {
-            if let Some(field) = field {
-                let name = new_string(ctx, name)?;
-                ctx.set_field(object, field, name)?;
-            }
-        }
-        for (field, root) in
-            [(src, &message.src.object), (dst, &message.dst.object), (params, &message.params)]
-        {
-            if let (Some(field), Some(root)) = (field, root) {
-                ctx.set_field(object, field, root.get(ctx))?;
-            }
-        }
-        Ok(Value::NULL)
-    })
 }

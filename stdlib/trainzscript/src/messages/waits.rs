@@ -10,7 +10,7 @@ use ahash::AHashMap;
 use railyard_vm::{Ctx, FiberId, Interrupt, Outcome, Value};
 use smallvec::SmallVec;
 
-use super::{Message, Pattern, Receivers, Router, Topic, of_receivers, router};
+use super::{Message, Pattern, Receivers, Router, Topic, for_receivers, router};
 use crate::args::int;
 use crate::ledger::Charge;
 use crate::stretches;
@@ -27,7 +27,9 @@ pub(super) struct Site {
 #[derive(Default)]
 pub(crate) struct Listening {
     /// The waits that it is inside, innermost last.
-    sites: SmallVec<[i32; 2]>,
+    sites: SmallVec<[u32; 2]>,
+    /// What the latest `on` was given.
+    heard: Option<Rc<Message>>,
     /// Where it is in the list that it is on.
     place: usize,
     is_blocked: bool,
@@ -40,10 +42,11 @@ pub(super) fn enter<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
     let Some((&number, names)) = args.split_first() else { return Ok(Value::NULL) };
     let (router, number) = (router(ctx), int(number));
     let mut router = router.borrow_mut();
-    if !router.sites.contains_key(&number) {
-        router.add_site(ctx, number, names)?;
-    }
-    router.move_current(ctx, |sites| sites.push(number))
+    let site = match router.site_indexes.get(&number) {
+        Some(&site) => site,
+        None => router.add_site(ctx, number, names)?,
+    };
+    router.move_current(ctx, |sites| sites.push(site))
 }
 
 pub(super) fn leave<'h>(ctx: &mut Ctx<'h>, _: &[Value<'h>]) -> Outcome<'h> {
@@ -61,14 +64,23 @@ pub(crate) fn leave_all_waits(ctx: &mut Ctx) -> Result<(), Interrupt> {
 pub(super) fn next<'h>(ctx: &mut Ctx<'h>, _: &[Value<'h>]) -> Outcome<'h> {
     with_current(ctx, |ctx, thread| {
         thread.check_may_block(ctx, "wait")?;
-        if let Some((pattern, message, _)) = thread.listening.kept.pop_front() {
-            thread.message = Some(message);
+        let listening = &mut thread.mail().listening;
+        if let Some((pattern, message, _)) = listening.kept.pop_front() {
+            listening.heard = Some(message);
             return Ok(Value::int(pattern));
         }
         // Another language may have barred this fiber from waiting.
-        (thread.listening.is_blocked, thread.message) = (ctx.waiting_bar().is_none(), None);
+        (listening.is_blocked, listening.heard) = (ctx.waiting_bar().is_none(), None);
         stretches::note_block(ctx);
         Err(ctx.suspend())
+    })
+}
+
+/// Makes a new `Message` a copy of what the latest `on` was given.
+pub(super) fn fill<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
+    with_current(ctx, |ctx, thread| {
+        let heard = thread.mail().listening.heard.as_ref();
+        heard.map_or(Ok(()), |message| message.copy_to(ctx, args[0])).and(Ok(Value::NULL))
     })
 }
 
@@ -81,24 +93,29 @@ pub(super) fn hear(
     receivers: &Receivers,
 ) -> Result<(), Interrupt> {
     let mut hearers = SmallVec::<[_; 4]>::new();
-    for site in topic.sites.iter().map(|number| &router.sites[number]) {
+    for site in topic.sites.iter().map(|&index| &router.sites[index as usize]) {
         if let Some(pattern) = site.patterns.iter().position(|pattern| pattern.matches(message)) {
-            let waiters = of_receivers(&site.waiters, receivers).flatten();
-            hearers.extend(waiters.map(|&(age, fiber)| (age, fiber, pattern as i32)));
+            for_receivers(&site.waiters, receivers, |waiters| {
+                waiters.iter().for_each(|&(age, fiber)| hearers.push((age, fiber, pattern as i32)));
+            });
         }
     }
     ctx.pay_for_work(topic.sites.len() + hearers.len())?;
-    hearers.retain(|&mut (_, fiber, _)| ctx.is_alive(fiber));
+
     hearers.sort_unstable_by_key(|&(age, ..)| age);
     let threads = ctx.service_or_default::<Threads>();
-    for (_, fiber, pattern) in hearers {
+    for &(_, fiber, pattern) in &hearers {
+        if !ctx.is_alive(fiber) {
+            continue;
+        }
         let mut thread = threads.of(fiber);
-        if std::mem::take(&mut thread.listening.is_blocked) {
-            thread.message = Some(message.clone());
+        let listening = &mut thread.mail().listening;
+        if std::mem::take(&mut listening.is_blocked) {
+            listening.heard = Some(message.clone());
             ctx.wake(fiber, Value::int(pattern));
         } else {
             let charge = router.ledger.charge(ctx, 2 * size_of::<(i32, Rc<Message>, Charge)>())?;
-            thread.listening.kept.push_back((pattern, message.clone(), charge));
+            listening.kept.push_back((pattern, message.clone(), charge));
         }
     }
     Ok(())
@@ -110,31 +127,35 @@ impl Router {
         ctx: &mut Ctx<'h>,
         number: i32,
         names: &[Value<'h>],
-    ) -> Result<(), Interrupt> {
+    ) -> Result<u32, Interrupt> {
+        let index = self.sites.len() as u32;
         let patterns: Vec<_> =
             names.chunks_exact(2).map(|pair| Pattern::of(ctx, pair)).collect::<Result<_, _>>()?;
         ctx.charge_memory(size_of::<Site>() + patterns.iter().map(Pattern::bytes).sum::<usize>())?;
         for pattern in &patterns {
             let sites = &mut self.topics.entry(pattern.major.clone()).or_default().sites;
-            if sites.last() != Some(&number) {
-                sites.push(number);
+            if sites.last() != Some(&index) {
+                sites.push(index);
             }
         }
-        self.sites.insert(number, Site { patterns, waiters: AHashMap::new() });
-        Ok(())
+        self.sites.push(Site { patterns, waiters: AHashMap::new() });
+        self.site_indexes.insert(number, index);
+        Ok(index)
     }
 
     /// Changes which waits the current thread is inside, and drops what it had kept.
     fn move_current<'h>(
         &mut self,
         ctx: &mut Ctx<'h>,
-        change: impl FnOnce(&mut SmallVec<[i32; 2]>),
+        change: impl FnOnce(&mut SmallVec<[u32; 2]>),
     ) -> Outcome<'h> {
         let (threads, fiber) = (ctx.service_or_default::<Threads>(), current_fiber(ctx)?);
         let mut thread = threads.of(fiber);
-        let (owner, age, old_place) = (thread.owner_id, thread.serial, thread.listening.place);
+        let (owner, age) = (thread.owner_id, thread.serial);
+        let listening = &mut thread.mail().listening;
+        let old_place = listening.place;
         let mut displaced = None;
-        if let Some(site) = thread.listening.sites.last().and_then(|it| self.sites.get_mut(it))
+        if let Some(site) = listening.sites.last().map(|&it| &mut self.sites[it as usize])
             && let Some(waiters) = site.waiters.get_mut(&owner)
         {
             waiters.swap_remove(old_place);
@@ -143,16 +164,16 @@ impl Router {
                 site.waiters.remove(&owner);
             }
         }
-        change(&mut thread.listening.sites);
-        thread.listening.kept.clear();
-        if let Some(site) = thread.listening.sites.last().and_then(|it| self.sites.get_mut(it)) {
+        change(&mut listening.sites);
+        listening.kept.clear();
+        if let Some(site) = listening.sites.last().map(|&it| &mut self.sites[it as usize]) {
             let waiters = site.waiters.entry(owner).or_default();
-            thread.listening.place = waiters.len();
+            listening.place = waiters.len();
             waiters.push((age, fiber));
         }
         drop(thread);
         if let Some(displaced) = displaced.filter(|&fiber| ctx.is_alive(fiber)) {
-            threads.of(displaced).listening.place = old_place;
+            threads.of(displaced).mail().listening.place = old_place;
         }
         Ok(Value::NULL)
     }

@@ -11,7 +11,7 @@ use super::search::{Ahead, look_ahead};
 use super::{Place, Track};
 
 /// After the trains that are due at the same time, and before any script's wait or message.
-const RANK: Rank = Rank { class: 1, order: 0 };
+const RANK: Rank = Rank(1);
 
 #[derive(Default)]
 pub(super) struct Automatic {

@@ -4,7 +4,7 @@ use railyard_layout::{AccessoryKind, Change, EventKind, Property, Railway, Train
 use railyard_vm::{Ctx, Interrupt, Value};
 
 use super::{Place, Track};
-use crate::messages::{Message, post};
+use crate::messages::{Message, Name, post};
 use crate::objects;
 
 struct Announcement {
@@ -25,7 +25,7 @@ pub(super) fn announce(ctx: &mut Ctx, change: &Change) -> Result<(), Interrupt> 
         let parties =
             [from.and_then(id_of).unwrap_or(0), to].map(|id| (objects::find(ctx, id), id));
         let message =
-            Message::new(ctx, parties, names.map(|name| name.as_bytes().into()), Value::NULL)?;
+            Message::new(ctx, parties, names.map(|name| Name::of(name.as_bytes())), Value::NULL)?;
         post(ctx, message, 1);
     }
     Ok(())

@@ -31,11 +31,22 @@ impl<'h> Value<'h> {
 impl<'h> Ctx<'h> {
     #[inline]
     pub fn new_array(&mut self, values: &[Value<'h>]) -> Result<Array<'h>, Interrupt> {
-        let array = self.array_with_capacity(values.len())?;
-        array.cells(values.len()).iter().zip(values).for_each(|(slot, &value)| {
-            self.heap.store(array.storage().expect("it has room"), slot, value);
-        });
-        array.set_len(values.len());
+        self.collect_array(values.len(), values.iter().copied())
+    }
+
+    /// An array of `count` elements, which are `values` and then, if those run out, nulls.
+    #[inline]
+    pub fn collect_array(
+        &mut self,
+        count: usize,
+        values: impl Iterator<Item = Value<'h>>,
+    ) -> Result<Array<'h>, Interrupt> {
+        let array = self.array_with_capacity(count)?;
+        if let Some(storage) = array.storage() {
+            let places = values.zip(storage.slots());
+            places.for_each(|(value, slot)| self.heap.store(storage, slot, value));
+        }
+        array.set_len(count);
         Ok(array)
     }
 
@@ -124,6 +135,7 @@ impl<'h> Array<'h> {
 
     /// Replaces `range` by `values`, which may be longer or shorter. This inserts, removes,
     /// extends and clears.
+    #[inline]
     pub fn splice(
         self,
         ctx: &mut Ctx<'h>,
@@ -142,11 +154,16 @@ impl<'h> Array<'h> {
         }
         let storage = self.make_room(ctx, new_length)?;
         let slots = storage.slots();
-        ctx.heap.copy_slots(storage, range.start + values.len(), &slots[range.end..length]);
+        if values.len() != range.len() {
+            ctx.heap.shift_slots(storage, range.end..length, range.start + values.len());
+        }
         (range.start..)
             .zip(values)
             .for_each(|(at, &value)| ctx.heap.store(storage, &slots[at], value));
-        slots[new_length.min(length)..length].iter().for_each(|slot| slot.set(Value::NULL));
+        match &slots[new_length.min(length)..length] {
+            [only] => only.set(Value::NULL),
+            vacated => vacated.iter().for_each(|slot| slot.set(Value::NULL)),
+        }
         self.set_len(new_length);
         Ok(())
     }

@@ -21,18 +21,27 @@ impl<'h> Value<'h> {
 impl<'h> Ctx<'h> {
     #[inline]
     pub fn new_bytes(&mut self, content: &[u8]) -> Result<Bytes<'h>, Interrupt> {
-        let bytes = self.zeroed_bytes(content.len())?;
-        bytes.as_mut_slice(self).copy_from_slice(content);
-        Ok(bytes)
+        self.joined_bytes(&[], content)
+    }
+
+    #[inline(always)]
+    fn joined_bytes(&mut self, head: &'h [Cell<u8>], tail: &[u8]) -> Result<Bytes<'h>, Interrupt> {
+        self.pay_for_bytes(head.len() + tail.len())?;
+        let storage = self.heap.raw_of(head, tail)?;
+        self.bytes_in(storage, head.len() + tail.len())
     }
 
     #[inline]
     pub fn zeroed_bytes(&mut self, length: usize) -> Result<Bytes<'h>, Interrupt> {
         self.pay_for_bytes(length)?;
-        let storage = self.heap.raw(length.next_multiple_of(8))?.value();
-        self.heap
-            .object_of(Kind::Bytes, ShapeId::BYTES, &[Value::int(length as i32), storage])
-            .map(Bytes)
+        let storage = self.heap.raw(length)?;
+        self.bytes_in(storage, length)
+    }
+
+    #[inline(always)]
+    fn bytes_in(&mut self, storage: Object<'h>, length: usize) -> Result<Bytes<'h>, Interrupt> {
+        let slots = [Value::int(length as i32), storage.value()];
+        self.heap.object_of(Kind::Bytes, ShapeId::BYTES, &slots).map(Bytes)
     }
 }
 
@@ -63,19 +72,15 @@ impl<'h> Bytes<'h> {
     }
 
     /// A new byte string with the bytes in `range`.
+    #[inline]
     pub fn slice(self, ctx: &mut Ctx<'h>, range: Range<usize>) -> Result<Bytes<'h>, Interrupt> {
         self.check(ctx, &range)?;
-        let copy = ctx.zeroed_bytes(range.len())?;
-        ctx.heap.copy_bytes(&copy.room()[..range.len()], &self.room()[range]);
-        Ok(copy)
+        ctx.joined_bytes(&self.room()[range], &[])
     }
 
     /// A new byte string with these bytes, and then `more`.
     pub fn followed_by(self, ctx: &mut Ctx<'h>, more: &[u8]) -> Result<Bytes<'h>, Interrupt> {
-        let joined = ctx.zeroed_bytes(self.len() + more.len())?;
-        ctx.heap.copy_bytes(&joined.room()[..self.len()], &self.room()[..self.len()]);
-        joined.as_mut_slice(ctx)[self.len()..].copy_from_slice(more);
-        Ok(joined)
+        ctx.joined_bytes(&self.room()[..self.len()], more)
     }
 
     /// Replaces `range` by `content`, which may be longer or shorter.
@@ -101,6 +106,7 @@ impl<'h> Bytes<'h> {
         Ok(())
     }
 
+    #[inline]
     fn check(self, ctx: &mut Ctx<'h>, range: &Range<usize>) -> Result<(), Interrupt> {
         if range.start > range.end || range.end > self.len() {
             return Err(ctx.out_of_bounds(range.end.max(range.start) as i64, self.len()));

@@ -15,7 +15,7 @@ use railyard_bytecode::FaultKind;
 use super::dictionary::{COUNT, ENTRIES, INDEX, MOST_WITHOUT_INDEX, USED};
 use crate::heap::{Kind, Object};
 use crate::shape::ShapeId;
-use crate::{Ctx, Interrupt, Value};
+use crate::{Array, Ctx, Interrupt, Value};
 
 const EMPTY: u32 = 0;
 /// A bucket whose entry was removed. No entry has so high a number.
@@ -26,6 +26,7 @@ pub struct Dict<'h>(Object<'h>);
 
 /// A dictionary's parts, until it is next rebuilt.
 struct Table<'h> {
+    dict: Dict<'h>,
     fields: &'h [Cell<Value<'h>>; 4],
     entries: &'h [[Cell<Value<'h>>; 2]],
     /// None for a small one.
@@ -61,11 +62,14 @@ impl<'h> Ctx<'h> {
     pub(crate) fn hash_key(&self, key: Value<'h>) -> Option<u32> {
         match key.as_text() {
             Some(text) => Some(text.hash(self)),
-            None => key.as_int().map(|int| {
-                let mixed = (int as u64).wrapping_mul(self.int_multiplier);
-                ((mixed ^ mixed >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32
-            }),
+            None => key.as_int().map(|int| self.hash_int(int)),
         }
+    }
+
+    #[inline(always)]
+    fn hash_int(&self, int: i32) -> u32 {
+        let mixed = (int as u64).wrapping_mul(self.int_multiplier);
+        ((mixed ^ mixed >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32
     }
 }
 
@@ -87,8 +91,20 @@ impl<'h> Dict<'h> {
 
     #[inline]
     pub fn get(self, ctx: &Ctx<'h>, key: Value<'h>) -> Option<Value<'h>> {
+        ctx.owe_for_comparing(key);
         let table = self.table();
-        Some(table.entries[table.probe(ctx, key, ctx.hash_key(key)?).entry?][1].get())
+        Some(table.entries[table.find(ctx, key)?][1].get())
+    }
+
+    /// The number of the entry that has this key. Compiled code reads and writes its value itself.
+    #[inline(always)]
+    pub(crate) fn find(self, ctx: &Ctx<'h>, key: Value<'h>) -> Option<usize> {
+        self.table().find(ctx, key)
+    }
+
+    /// A new array of the keys.
+    pub fn keys(self, ctx: &mut Ctx<'h>) -> Result<Array<'h>, Interrupt> {
+        ctx.collect_array(self.len(), self.iter().map(|(key, _)| key))
     }
 
     /// The number of the entry that has this key, if it is among the first few and comparing
@@ -123,6 +139,7 @@ impl<'h> Dict<'h> {
     #[inline]
     pub fn set(self, ctx: &mut Ctx<'h>, key: Value<'h>, value: Value<'h>) -> Result<(), Interrupt> {
         let Some(hash) = ctx.hash_key(key) else { return Err(bad_key(ctx, key)) };
+        ctx.owe_for_comparing(key);
         let table = self.table();
         match table.probe(ctx, key, hash) {
             Probe { entry: Some(entry), .. } => {
@@ -141,6 +158,7 @@ impl<'h> Dict<'h> {
 
     /// Gives the value that the key had.
     pub fn remove(self, ctx: &mut Ctx<'h>, key: Value<'h>) -> Option<Value<'h>> {
+        ctx.owe_for_comparing(key);
         let table = self.table();
         let Probe { entry, bucket } = table.probe(ctx, key, ctx.hash_key(key)?);
         let [key, value] = &table.entries[entry?];
@@ -175,6 +193,11 @@ impl<'h> Dict<'h> {
         entries.map(|[key, value]| (key.get(), value.get())).filter(|(key, _)| !key.is_absent())
     }
 
+    #[inline(never)]
+    fn search(self, ctx: &Ctx<'h>, key: Value<'h>) -> Option<usize> {
+        self.table().probe(ctx, key, ctx.hash_key(key)?).entry
+    }
+
     /// Moves the entries that remain into room for at least `capacity`.
     #[inline(never)]
     fn rebuild(self, ctx: &mut Ctx<'h>, mut capacity: usize) -> Result<(), Interrupt> {
@@ -199,6 +222,7 @@ impl<'h> Dict<'h> {
         let fields = self.0.fields();
         let buffer = fields[ENTRIES].get().object_of(Kind::Buffer);
         Table {
+            dict: self,
             fields,
             entries: buffer.map_or(&[], |buffer| buffer.slots().as_chunks().0),
             buckets: fields[INDEX].get().object_of(Kind::Raw).map_or(&[], Object::raw_quads),
@@ -207,9 +231,34 @@ impl<'h> Dict<'h> {
 }
 
 impl<'h> Table<'h> {
+    /// Most keys are the very value that was stored, and lie where they are first looked for.
+    #[inline(always)]
+    fn find(&self, ctx: &Ctx<'h>, key: Value<'h>) -> Option<usize> {
+        let is_key = |[stored, _]: &[Cell<Value<'h>>; 2]| stored.get() == key;
+        // Null and the absent value mark entries that are not in use.
+        if !key.is_truthy() {
+            return None;
+        }
+        let Some(mask) = (self.buckets.len() as u32).checked_sub(1) else {
+            return self.entries.iter().position(is_key).or_else(|| self.dict.search(ctx, key));
+        };
+        let hash =
+            key.as_int().map(|int| ctx.hash_int(int)).or_else(|| key.as_text()?.known_hash());
+        if let Some(hash) = hash {
+            let bucket = self.buckets[(hash & mask) as usize].get();
+            if bucket == EMPTY {
+                return None;
+            }
+            let entry = ((bucket & mask) as usize).wrapping_sub(1);
+            if (bucket ^ hash) & !mask == 0 && self.entries.get(entry).is_some_and(is_key) {
+                return Some(entry);
+            }
+        }
+        self.dict.search(ctx, key)
+    }
+
     #[inline(always)]
     fn probe(&self, ctx: &Ctx<'h>, key: Value<'h>, hash: u32) -> Probe {
-        ctx.owe_for_comparing(key);
         let matches =
             |stored: &Cell<Value<'h>>| stored.get() == key || adopt_if_equal(ctx, stored, key);
         let Some(mask) = (self.buckets.len() as u32).checked_sub(1) else {

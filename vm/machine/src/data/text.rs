@@ -188,6 +188,11 @@ impl<'h> Text<'h> {
         content[start..].char_indices().nth(left).map(|(at, _)| start + at)
     }
 
+    #[inline(always)]
+    pub(crate) fn known_hash(self) -> Option<u32> {
+        Some(self.0.note().get()).filter(|&hash| hash != 0)
+    }
+
     /// Never zero, which means that it has not been computed.
     #[inline(always)]
     pub(crate) fn hash(self, ctx: &Ctx<'h>) -> u32 {

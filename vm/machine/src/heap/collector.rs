@@ -128,6 +128,9 @@ impl<'h> Heap<'h> {
             self.visit(slot);
         }
         self.remembered_ceiling = MANY_REMEMBERED;
+        while let Some((holder, slots)) = self.shifted.pop() {
+            holder.slots()[slots].iter().for_each(|slot| self.visit(slot));
+        }
         while let Some(object) = self.cycle.promoted.pop() {
             object.slots().iter().for_each(|slot| self.visit(slot));
         }

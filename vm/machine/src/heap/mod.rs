@@ -5,7 +5,7 @@
 //! path holds plain values, with nothing to root.
 //!
 //! Invariant, kept by [`Heap::store`]: every slot of an old object that holds a young one is in
-//! the remembered set, and no object of the current colour that has been scanned holds an old
+//! the remembered set or a shifted run, and outside those runs no object of the current colour that has been scanned holds an old
 //! object of the other colour.
 
 #![allow(unsafe_code)]
@@ -17,6 +17,7 @@ mod old;
 mod strings;
 
 use std::cell::Cell;
+use std::ops::Range;
 
 pub(crate) use collector::Tracer;
 pub(crate) use object::Object;
@@ -36,6 +37,11 @@ const LARGEST_YOUNG_WORDS: usize = (64 << 10) / WORD;
 /// Beyond this, the remembered set is worth a collection.
 const MANY_REMEMBERED: usize = 1 << 16;
 
+/// A shift of this many slots is remembered whole: fewer are soon checked one by one, and more would
+/// lengthen a pause.
+const SHIFTS_REMEMBERED_WHOLE: Range<usize> = 16..MANY_REMEMBERED;
+const MOST_SHIFTED_BUFFERS: usize = 8;
+
 pub(crate) struct Heap<'h> {
     pub(crate) nursery: Nursery,
     /// The colour of old objects that are known to be alive.
@@ -51,6 +57,8 @@ pub(crate) struct Heap<'h> {
     old: OldSpace,
     remembered: Vec<&'h Cell<Value<'h>>>,
     remembered_ceiling: usize,
+    /// Old buffers, each with slots whose values have been moved past the barrier.
+    shifted: Vec<(Object<'h>, Range<usize>)>,
     cycle: collector::Cycle<'h>,
 }
 
@@ -67,6 +75,7 @@ impl<'h> Heap<'h> {
             old: OldSpace::default(),
             remembered: Vec::new(),
             remembered_ceiling: MANY_REMEMBERED,
+            shifted: Vec::new(),
             cycle: collector::Cycle::default(),
         }
     }
@@ -299,6 +308,33 @@ impl<'h> Heap<'h> {
         }
     }
 
+    /// Moves the values in the slots `from` of `holder` so that they start at slot `to`. An array
+    /// that serves as a queue does this for each element that it gives up.
+    #[inline]
+    pub(crate) fn shift_slots(&mut self, holder: Object<'h>, from: Range<usize>, to: usize) {
+        let (slots, target) = (holder.slots(), to..to + from.len());
+        if holder.header().colour != YOUNG && self.remember_whole(holder, target.clone()) {
+            copy_cells(&slots[from], &slots[target]);
+        } else if !from.is_empty() {
+            self.copy_slots(holder, to, &slots[from]);
+        }
+    }
+
+    /// Says whether the next collection will look at all these slots.
+    fn remember_whole(&mut self, holder: Object<'h>, slots: Range<usize>) -> bool {
+        if !SHIFTS_REMEMBERED_WHOLE.contains(&slots.len()) {
+            return false;
+        }
+        if let Some((_, known)) = self.shifted.iter_mut().find(|(known, _)| *known == holder) {
+            *known = known.start.min(slots.start)..known.end.max(slots.end);
+        } else if self.shifted.len() < MOST_SHIFTED_BUFFERS {
+            self.shifted.push((holder, slots));
+        } else {
+            return false;
+        }
+        true
+    }
+
     /// Copies `values`, which may overlap the place they go to, into `holder` from slot `at` on.
     #[inline]
     pub(crate) fn copy_slots(&mut self, holder: Object<'h>, at: usize, values: &[Cell<Value<'h>>]) {
@@ -311,7 +347,14 @@ impl<'h> Heap<'h> {
                 }
             });
         }
-        // SAFETY: both are slices of this length, and cells may be written through.
-        unsafe { std::ptr::copy(values.as_ptr(), slots.as_ptr().cast_mut(), values.len()) }
+        copy_cells(values, slots);
     }
+}
+
+/// The two may overlap.
+#[inline(always)]
+fn copy_cells<T: Copy>(from: &[Cell<T>], to: &[Cell<T>]) {
+    assert_eq!(from.len(), to.len());
+    // SAFETY: both are slices of this length, and cells may be written through.
+    unsafe { std::ptr::copy(from.as_ptr(), to.as_ptr().cast_mut(), from.len()) }
 }

@@ -236,7 +236,7 @@ impl<'h> Object<'h> {
     #[inline(always)]
     pub(crate) fn raw(self) -> &'h [Cell<u8>] {
         assert!(self.kind() == Kind::Raw);
-        // SAFETY: `Header::words` made room for that many, and `Heap::raw` zeroed them.
+        // SAFETY: `Header::words` made room for that many, and they were written when it was made.
         unsafe { std::slice::from_raw_parts(self.start().add(2).cast(), self.length()) }
     }
 

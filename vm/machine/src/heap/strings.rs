@@ -66,6 +66,27 @@ impl<'h> Heap<'h> {
         }
     }
 
+    /// A `Raw` with the bytes of `head` and then `tail`, and zeros up to a whole word.
+    #[inline(always)]
+    pub(crate) fn raw_of(
+        &mut self,
+        head: &'h [Cell<u8>],
+        tail: &[u8],
+    ) -> Result<Object<'h>, Interrupt> {
+        let capacity = (head.len() + tail.len()).next_multiple_of(WORD);
+        let capacity = i32::try_from(capacity).map_err(|_| self.refuse())? as usize;
+        let words = 2 + capacity / WORD;
+        let start = self.reserve(Header::new(Kind::Raw, 0, ShapeId::OTHER), words)?;
+        // SAFETY: there is room for word 1 and `capacity` bytes, of which the parts fill all but
+        // some of the last word. They lie elsewhere.
+        unsafe {
+            start.add(words - 1).write(0);
+            start.add(1).write(capacity as u64);
+            copy_parts(&[self.lend(head), tail], start.add(2).cast());
+            Ok(Object::at(start))
+        }
+    }
+
     /// Lends the storage of a byte string. It is only ever written through `lend_mut`, or while
     /// the machine runs, and each of those needs the heap to itself.
     #[inline]
@@ -83,9 +104,7 @@ impl<'h> Heap<'h> {
     /// Copies between the storage of byte strings, which may overlap.
     #[inline]
     pub(crate) fn copy_bytes(&mut self, to: &'h [Cell<u8>], from: &'h [Cell<u8>]) {
-        assert_eq!(to.len(), from.len());
-        // SAFETY: the lengths agree, and no loan can be alive.
-        unsafe { std::ptr::copy(from.as_ptr(), to.as_ptr().cast_mut(), to.len()) }
+        super::copy_cells(from, to);
     }
 }
 
@@ -106,8 +125,8 @@ fn append(buffer: Object<'_>, parts: &[&str]) {
 ///
 /// `to` has room for all the parts, and overlaps none.
 #[inline(always)]
-unsafe fn copy_parts(parts: &[&str], mut to: *mut u8) {
-    for part in parts {
+unsafe fn copy_parts(parts: &[impl AsRef<[u8]>], mut to: *mut u8) {
+    for part in parts.iter().map(AsRef::as_ref) {
         let (from, length) = (part.as_ptr(), part.len());
         // SAFETY: the caller's promise. Each pair of short copies covers the part from both ends,
         // which is several times quicker than calling `memcpy`.

@@ -3,7 +3,7 @@
 //! Invariant: the handler takes only operands whose shapes its site has recorded, or else the
 //! JIT's guards fail until they send the instruction through here again.
 
-use railyard_bytecode::{Arith, Comparison, FuncId, Instr, Op, Operand, TemplateKind};
+use railyard_bytecode::{Arith, Comparison, FuncId, Instr, Op, Operand, StringId, TemplateKind};
 
 use super::exec::{Code, Exec, MOST_LISTED};
 use super::prepare::{Form, is_listed};
@@ -33,6 +33,9 @@ impl<'h> Ctx<'h> {
         site.observe_detail(instr, args, is_first);
         if was_steady && !site.is_steady {
             site.changed_at = self.tiering.compilations();
+        }
+        if let Op::Invoke(name) = instr.op {
+            site.method = self.closure_in_member(args[0], name).or(site.method);
         }
         let mut form = Form::of(&routine.function, &prepared.liveness, pc);
         let word =
@@ -68,6 +71,19 @@ impl<'h> Ctx<'h> {
         }
     }
 
+    fn closure_in_member(&mut self, receiver: Value<'h>, name: StringId) -> Option<FuncId> {
+        let held = match self.resolve_call(receiver.shape(), name) {
+            Read::Field(place) => {
+                let (holder, slot) = place.locate(receiver.as_object()?);
+                holder.get(slot)
+            }
+            Read::Static(global) => self.image.globals[global.index()].value.get(),
+            _ => return None,
+        };
+        let Shape::Closure(id) = self.shapes[held.shape()] else { return None };
+        Some(id)
+    }
+
     fn choose(
         &mut self,
         op: &Op,
@@ -100,6 +116,9 @@ impl<'h> Ctx<'h> {
                 predicted(Code::EntrySet).or(plain(Code::DictSet))
             }
             Op::ListSet(_) => plain(Code::ListSetOrAppend),
+            Op::Iterate if only(ShapeId::DICT) => {
+                Some((exec.with(Code::Operate).with_flag(count).with_address(op), None))
+            }
             Op::Iterate | Op::Next
                 if shape == ShapeId::ARRAY || matches!(self.shapes[shape], Shape::Generator(_)) =>
             {
@@ -393,6 +412,7 @@ impl Routine {
                 | DynamicNegate
                 | GetIndex
                 | SetIndex
+                | Iterate
                 | CallImport(_)
                 | Invoke(_)
         ) {

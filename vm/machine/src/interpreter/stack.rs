@@ -45,9 +45,11 @@ impl<'h> Stack<'h> {
         self.frames.last().map_or(0, end)
     }
 
+    #[inline]
     pub(crate) fn lengthen(&mut self, slots: usize) {
-        if let Some(more) = slots.checked_sub(self.slots.len()) {
-            self.slots.reserve_exact(more);
+        if slots > self.slots.len() {
+            std::hint::cold_path();
+            self.slots.reserve_exact(slots - self.slots.len());
             self.slots.resize(slots, Value::NULL);
         }
     }
@@ -91,6 +93,7 @@ impl<'h> Ctx<'h> {
         self.count_outside_heap(self.stack.bytes() - before);
     }
 
+    #[inline]
     pub(crate) fn count_outside_heap(&mut self, bytes: usize) {
         self.heap.external_bytes += bytes;
         self.heap.wants_collection |= self.heap.bytes_in_use() > self.heap.limit();

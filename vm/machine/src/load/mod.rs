@@ -197,11 +197,6 @@ impl<'h> Ctx<'h> {
     pub fn resource(&self, name: &str) -> Option<Rc<[u8]>> {
         self.image.resources.get(name).cloned()
     }
-
-    /// The names of all resources, in no order.
-    pub fn resource_names(&self) -> impl Iterator<Item = &str> {
-        self.image.resources.keys().map(String::as_str)
-    }
 }
 
 /// Only the classes, which is enough to compare types.

@@ -19,12 +19,6 @@ impl<'h> Ctx<'h> {
         self.get_member(receiver, name)
     }
 
-    /// `args[0].name(args[1..])`, as a tail call.
-    pub fn tail_invoke(&mut self, name: &str, args: &[Value<'h>]) -> Outcome<'h> {
-        let name = self.image.intern(name);
-        self.invoke(name, args)
-    }
-
     pub(super) fn get_super(
         &mut self,
         class: Value<'h>,

@@ -136,6 +136,7 @@ impl<'h> Ctx<'h> {
             Op::Iterate if matches!(first.kind(), ValueKind::Array | ValueKind::Generator) => {
                 Ok(first)
             }
+            Op::Iterate if let Some(dict) = first.as_dict() => Ok(dict.keys(self)?.value()),
             Op::Iterate => Err(self.tail_call_export("iterate", args)),
             Op::Next => self.next(first, args[1].known_int()),
 

@@ -1,113 +1,126 @@
 //! The timers that are set, in the order in which they go off.
 //!
-//! Scripts wait for round times, so many timers share one. Each time has a queue, to which a new
-//! timer nearly always goes last.
+//! Scripts wait for round times, so many timers share one. Each time and rank has a queue, and a
+//! timer is known by the ticket that it drew there. Tickets are never drawn twice, even when a
+//! queue is used again for another time.
 //!
-//! Invariant: a queue is sorted, and neither starts nor ends with a cancelled timer.
+//! Invariant: a queue that is in use starts with a timer that has not been cancelled.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::num::NonZeroU64;
 
-use super::timers::{Alarm, TimerId};
+use super::timers::{Alarm, Rank};
 
 const HINTS: usize = 256;
 /// A queue that has grown past this gives its memory back once it is empty.
 const MOST_ROOM_KEPT: usize = 256;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TimerId {
+    queue: u32,
+    ticket: NonZeroU64,
+}
+
+/// When a timer is due, and its rank.
+type Turn = (u64, Rank);
+
 pub(super) struct Agenda {
-    /// Indexes into `queues`, of those that are not empty.
-    by_time: BTreeMap<u64, usize>,
+    /// Indexes into `queues`, of those that are in use.
+    by_turn: BTreeMap<Turn, u32>,
+    /// The first entry of that.
+    first: Option<(Turn, u32)>,
     queues: Vec<Queue>,
-    empty: Vec<usize>,
+    unused: Vec<u32>,
     /// By a hash of the time, the queue that it last led to. That saves searching the tree.
     hints: [u32; HINTS],
 }
 
-#[derive(Default)]
 struct Queue {
-    /// Nothing while it is empty.
-    due: Option<u64>,
-    /// A cancelled one has no alarm.
-    timers: VecDeque<(TimerId, Option<Alarm>)>,
-    cancelled: usize,
+    turn: Turn,
+    /// A cancelled one keeps its place until it comes to the front.
+    alarms: VecDeque<Option<Alarm>>,
+    first_ticket: NonZeroU64,
 }
 
 impl Default for Agenda {
     fn default() -> Self {
-        Self { by_time: BTreeMap::new(), queues: Vec::new(), empty: Vec::new(), hints: [0; HINTS] }
+        let (by_turn, queues, unused) = Default::default();
+        Self { by_turn, first: None, queues, unused, hints: [0; HINTS] }
     }
 }
 
 impl Agenda {
-    pub(super) fn add(&mut self, id: TimerId, alarm: Alarm) {
-        let index = self.find(id.due).unwrap_or_else(|| self.open(id.due));
-        let queue = &mut self.queues[index];
-        let timers = &mut queue.timers;
-        if timers.capacity() == 0 {
-            timers.reserve_exact(1);
+    #[inline]
+    pub(super) fn add(&mut self, turn: Turn, alarm: Alarm) -> TimerId {
+        let hint = (turn.0.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - HINTS.ilog2())) as usize;
+        let hinted = self.queues.get(self.hints[hint] as usize);
+        if hinted.is_none_or(|queue| queue.turn != turn || queue.alarms.is_empty()) {
+            self.hints[hint] = self.find_or_open(turn);
         }
-        match timers.back() {
-            Some((last, _)) if *last > id => {
-                timers.insert(timers.partition_point(|(it, _)| *it < id), (id, Some(alarm)))
-            }
-            _ => timers.push_back((id, Some(alarm))),
-        }
-    }
-
-    pub(super) fn first(&self) -> Option<TimerId> {
-        Some(self.queues[*self.by_time.first_key_value()?.1].timers.front()?.0)
-    }
-
-    pub(super) fn remove(&mut self, id: TimerId) -> Option<Alarm> {
-        let index = self.find(id.due)?;
-        let queue = &mut self.queues[index];
-        let timers = &mut queue.timers;
-        let at = if timers.front()?.0 == id {
-            0
-        } else {
-            timers.binary_search_by_key(&id, |it| it.0).ok()?
-        };
-        let alarm = timers[at].1.take()?;
-        queue.cancelled += 1;
-        while timers
-            .pop_front_if(|it| it.1.is_none())
-            .or_else(|| timers.pop_back_if(|it| it.1.is_none()))
-            .is_some()
-        {
-            queue.cancelled -= 1;
-        }
-        if queue.cancelled > timers.len() / 2 {
-            timers.retain(|(_, alarm)| alarm.is_some());
-            queue.cancelled = 0;
-        }
-        if timers.is_empty() {
-            if timers.capacity() > MOST_ROOM_KEPT || self.empty.len() > HINTS {
-                *timers = VecDeque::new();
-            }
-            queue.due = None;
-            self.by_time.remove(&id.due);
-            self.empty.push(index);
-        }
-        Some(alarm)
+        let queue = &mut self.queues[self.hints[hint] as usize];
+        let ticket = queue.first_ticket.saturating_add(queue.alarms.len() as u64);
+        queue.alarms.push_back(Some(alarm));
+        TimerId { queue: self.hints[hint], ticket }
     }
 
     #[inline]
-    fn find(&mut self, due: u64) -> Option<usize> {
-        let hint = &mut self.hints
-            [(due.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - HINTS.ilog2())) as usize];
-        if self.queues.get(*hint as usize).is_none_or(|queue| queue.due != Some(due)) {
-            *hint = *self.by_time.get(&due)? as u32;
-        }
-        Some(*hint as usize)
+    pub(super) fn first(&self) -> Option<TimerId> {
+        let (_, queue) = self.first?;
+        Some(TimerId { queue, ticket: self.queues[queue as usize].first_ticket })
     }
 
-    fn open(&mut self, due: u64) -> usize {
-        let index = self.empty.pop().unwrap_or_else(|| {
-            self.queues.push(Queue::default());
-            self.queues.len() - 1
-        });
-        self.queues[index].due = Some(due);
-        self.by_time.insert(due, index);
-        index
+    /// For a timer that is set.
+    #[inline]
+    pub(super) fn due(&self, id: TimerId) -> u64 {
+        self.queues[id.queue as usize].turn.0
+    }
+
+    /// Also gives how many places that has freed.
+    #[inline]
+    pub(super) fn remove(&mut self, id: TimerId) -> Option<(Alarm, usize)> {
+        let queue = self.queues.get_mut(id.queue as usize)?;
+        let place = id.ticket.get().checked_sub(queue.first_ticket.get())?;
+        let alarm = queue.alarms.get_mut(usize::try_from(place).ok()?)?.take()?;
+        let mut freed = 0;
+        while let Some(None) = queue.alarms.front() {
+            queue.alarms.pop_front();
+            freed += 1;
+        }
+        queue.first_ticket = queue.first_ticket.saturating_add(freed as u64);
+        if queue.alarms.is_empty() {
+            self.close(id.queue);
+        }
+        Some((alarm, freed))
+    }
+
+    #[inline(never)]
+    fn find_or_open(&mut self, turn: Turn) -> u32 {
+        *self.by_turn.entry(turn).or_insert_with(|| {
+            let index = self.unused.pop().unwrap_or_else(|| {
+                self.queues.push(Queue {
+                    turn,
+                    alarms: VecDeque::new(),
+                    first_ticket: NonZeroU64::MIN,
+                });
+                self.queues.len() as u32 - 1
+            });
+            let queue = &mut self.queues[index as usize];
+            queue.turn = turn;
+            queue.alarms.reserve_exact(1);
+            self.first = self.first.filter(|&(first, _)| first < turn).or(Some((turn, index)));
+            index
+        })
+    }
+
+    #[inline(never)]
+    fn close(&mut self, index: u32) {
+        let queue = &mut self.queues[index as usize];
+        if queue.alarms.capacity() > MOST_ROOM_KEPT || self.unused.len() > HINTS {
+            queue.alarms = VecDeque::new();
+        }
+        self.by_turn.remove(&queue.turn);
+        self.first = self.by_turn.first_key_value().map(|(&turn, &index)| (turn, index));
+        self.unused.push(index);
     }
 }
 
@@ -128,8 +141,7 @@ mod tests {
             let mut below = |bound: u64| random.next().unwrap() % bound;
             let mut set = Vec::new();
             for serial in 0..5000 {
-                let (due, rank) =
-                    (below(700), Rank { class: below(3) as u8, order: below(2) as u32 });
+                let (due, rank) = (below(700), Rank(below(3) as u8));
                 let fired = fired.clone();
                 let id = ctx.set_timer(due, rank, move |ctx| {
                     fired.borrow_mut().push((ctx.now(), serial));

@@ -1,4 +1,6 @@
-//! Fibers: making, waking, joining and ending them.
+//! Fibers: making, waking and ending them.
+
+use std::num::NonZeroU32;
 
 use super::TimerId;
 use super::parked::Parked;
@@ -15,7 +17,7 @@ const FIBERS_PER_STEP: usize = 4096;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FiberId {
     index: u32,
-    generation: u32,
+    generation: NonZeroU32,
 }
 
 type ExitHook = Box<dyn for<'h> FnOnce(&mut Ctx<'h>, Option<Value<'h>>) -> Result<(), Interrupt>>;
@@ -29,8 +31,7 @@ pub(super) struct Fiber<'h> {
     /// Whether it may hold something that the collector has not seen.
     is_dirty: bool,
     is_alive: bool,
-    generation: u32,
-    tag: u32,
+    generation: NonZeroU32,
     pub(super) alarm: Option<TimerId>,
     rare: Option<Box<Rare>>,
 }
@@ -38,7 +39,7 @@ pub(super) struct Fiber<'h> {
 #[derive(Default)]
 struct Rare {
     barred_from_waiting: Option<&'static str>,
-    joiner: Option<FiberId>,
+
     exit_hooks: Vec<ExitHook>,
 }
 
@@ -61,7 +62,7 @@ impl FiberId {
 
 impl<'h> Fibers<'h> {
     #[inline]
-    fn get(&self, id: FiberId) -> Option<&Fiber<'h>> {
+    pub(super) fn get(&self, id: FiberId) -> Option<&Fiber<'h>> {
         self.all.get(id.index()).filter(|fiber| fiber.is_alive && fiber.generation == id.generation)
     }
 
@@ -106,7 +107,8 @@ impl<'h> Ctx<'h> {
         let fibers = &mut self.scheduler.fibers;
         let index = fibers.free.pop().unwrap_or(fibers.all.len() as u32);
         let previous = fibers.all.get(index as usize);
-        let generation = previous.map_or(0, |previous| previous.generation.wrapping_add(1));
+        let generation =
+            previous.and_then(|it| it.generation.checked_add(1)).unwrap_or(NonZeroU32::MIN);
         if !previous.is_some_and(|previous| previous.is_dirty) {
             fibers.dirty.push(index);
         }
@@ -118,7 +120,7 @@ impl<'h> Ctx<'h> {
             is_dirty: true,
             is_alive: true,
             generation,
-            tag: 0,
+
             alarm: None,
             rare: None,
         };
@@ -138,6 +140,7 @@ impl<'h> Ctx<'h> {
 
     /// Puts a new or suspended fiber at the back of the ready queue, and cancels its sleep. The
     /// native that suspended it gives `value`. A fiber that is in the queue already stays as it is.
+    #[inline]
     pub fn wake(&mut self, fiber: FiberId, value: Value<'h>) {
         if self.prepare_to_wake(fiber, value) {
             self.scheduler.ready.push_back(fiber);
@@ -152,6 +155,7 @@ impl<'h> Ctx<'h> {
         }
     }
 
+    #[inline]
     fn prepare_to_wake(&mut self, id: FiberId, value: Value<'h>) -> bool {
         let Some(fiber) = self.scheduler.fibers.get_mut(id).filter(|fiber| !fiber.is_queued) else {
             return false;
@@ -188,13 +192,9 @@ impl<'h> Ctx<'h> {
         frames.map(|(function, pc)| self.trace_entry(function, pc))
     }
 
-    /// Whether it is in the ready queue.
-    pub fn is_ready(&self, fiber: FiberId) -> bool {
-        self.scheduler.fibers.get(fiber).is_some_and(|fiber| fiber.is_queued)
-    }
-
     /// Ends the running native by suspending its fiber until something wakes it. Raises an error
     /// instead if the fiber is barred from waiting.
+    #[inline]
     pub fn suspend(&mut self) -> Interrupt {
         match self.waiting_bar() {
             Some(reason) => self.error(reason),
@@ -203,30 +203,9 @@ impl<'h> Ctx<'h> {
     }
 
     /// As [`suspend`](Self::suspend), bar or no bar, for a fiber that only lets others go first.
+    #[inline]
     pub fn pause(&mut self) -> Interrupt {
         self.interrupt(Pending::Suspend)
-    }
-
-    /// Ends the running native by running `callee` at once on a new fiber, which is given to
-    /// `prepare` first. When that ends the current one goes on at once, with its result.
-    pub fn run_joined(
-        &mut self,
-        callee: Value<'h>,
-        args: &[Value<'h>],
-        prepare: impl FnOnce(&mut Self, FiberId),
-    ) -> Interrupt {
-        let (joiner, bar) = (self.current_fiber(), self.waiting_bar());
-        self.new_fiber(callee, args).map_or_else(
-            |interrupt| interrupt,
-            |fiber| {
-                self.with_rare(fiber, |rare| {
-                    (rare.joiner, rare.barred_from_waiting) = (joiner, bar)
-                });
-                prepare(self, fiber);
-                self.wake_first(fiber, Value::NULL);
-                self.pause()
-            },
-        )
     }
 
     /// With a message, makes it an error for `fiber` to wait. Gives the bar that it had before.
@@ -239,19 +218,9 @@ impl<'h> Ctx<'h> {
     }
 
     /// The message with which the current fiber is barred from waiting.
+    #[inline]
     pub fn waiting_bar(&self) -> Option<&'static str> {
         self.scheduler.fibers.get(self.current_fiber()?)?.rare.as_ref()?.barred_from_waiting
-    }
-
-    /// A number for a library's own use. It starts at zero.
-    pub fn fiber_tag(&self, fiber: FiberId) -> Option<u32> {
-        self.scheduler.fibers.get(fiber).map(|fiber| fiber.tag)
-    }
-
-    pub fn set_fiber_tag(&mut self, fiber: FiberId, tag: u32) {
-        if let Some(fiber) = self.scheduler.fibers.get_mut(fiber) {
-            fiber.tag = tag;
-        }
     }
 
     /// Calls `hook` when `fiber` ends: with its result, or with nothing if it failed or was killed.
@@ -285,9 +254,6 @@ impl<'h> Ctx<'h> {
             self.cancel_timer(alarm);
         }
         let Some(rare) = rare else { return Ok(()) };
-        if let Some(joiner) = rare.joiner {
-            self.wake_first(joiner, result.unwrap_or(Value::NULL));
-        }
         rare.exit_hooks.into_iter().try_for_each(|hook| hook(self, result))
     }
 
@@ -295,6 +261,7 @@ impl<'h> Ctx<'h> {
         Some(change(self.scheduler.fibers.get_mut(fiber)?.rare.get_or_insert_default()))
     }
 
+    #[inline]
     pub(super) fn count_turn(&mut self) -> Result<(), Interrupt> {
         const MOST_TURNS: u64 = 10_000_000;
         self.scheduler.turns_at_this_time += 1;

@@ -21,7 +21,8 @@ use crate::{Ctx, Interrupt};
 pub use fiber::FiberId;
 pub use run::Ending;
 
-pub use timers::{Clock, EventSender, Rank, TimerId};
+pub use agenda::TimerId;
+pub use timers::{Clock, EventSender, Rank, milliseconds};
 
 type Event = Box<dyn for<'h> FnOnce(&mut Ctx<'h>) -> Result<(), Interrupt> + Send>;
 type IdleHook = Rc<dyn for<'h> Fn(&mut Ctx<'h>) -> Result<(), Interrupt>>;
@@ -31,7 +32,7 @@ pub(crate) struct Scheduler<'h> {
     current: Option<FiberId>,
     ready: VecDeque<FiberId>,
     timers: agenda::Agenda,
-    timers_made: u64,
+
     clock: Clock,
     now: u64,
     /// When the real clock read zero.
@@ -53,7 +54,7 @@ impl<'h> Scheduler<'h> {
             current: None,
             ready: VecDeque::new(),
             timers: agenda::Agenda::default(),
-            timers_made: 0,
+
             clock,
             now: 0,
             epoch: None,

@@ -2,13 +2,13 @@
 //!
 //! A layout may have a hundred thousand sleeping threads, each a call or two deep. So a shallow
 //! stack is packed into one small allocation: for each frame a word that says where it is, and
-//! then its slots. A deep one is not copied, but changes hands whole.
+//! then its closure and registers. A deep one is not copied, but changes hands whole.
 
 use railyard_bytecode::FuncId;
 
 use crate::Value;
 use crate::heap::Tracer;
-use crate::interpreter::{Frame, Stack};
+use crate::interpreter::{FIRST_REGISTER, Frame, Stack};
 use crate::load::Image;
 use crate::routine::Routine;
 
@@ -39,50 +39,63 @@ impl<'h> Parked<'h> {
         }
     }
 
-    /// Takes every frame of `stack`.
-    pub(super) fn park(&mut self, stack: &mut Stack<'h>, image: &Image<'h>) {
-        let needed = stack.top(image) + stack.frames.len();
-        if needed > MOST_SLOTS_TO_PACK {
-            *self = Parked::Whole(Box::new(std::mem::take(stack)));
-            return;
-        }
-        let mut words = match std::mem::take(self) {
-            Parked::Packed { words, .. } if words.len() >= needed => words,
-            _ => vec![Value::NULL; needed].into(),
+    /// Takes every frame of `stack`, and gives how many more bytes the two now take.
+    #[inline]
+    pub(super) fn park(&mut self, stack: &mut Stack<'h>, image: &Image<'h>) -> isize {
+        let routine = |frame: &Frame| &*image.routines[frame.function.index()];
+        let needed = stack.frames.iter().map(|frame| 1 + kept_slots(routine(frame))).sum();
+        let growth = match self {
+            Parked::Packed { words, .. } if words.len() >= needed => 0,
+            _ => self.make_room(stack, needed),
         };
-        let mut places = words.iter_mut();
-        for frame in stack.frames.drain(..) {
-            let routine = &image.routines[frame.function.index()];
-            let word = routine.ready().word_at(frame.ip) as u64;
-            let slots = &stack.slots[frame.base as usize..][..routine.frame_size.get().into()];
-            let position = Value::from_bits(word << 32 | u64::from(frame.function.0));
-            [position]
-                .iter()
-                .chain(slots)
-                .zip(&mut places)
-                .for_each(|(value, place)| *place = *value);
+        if let Parked::Packed { words, used } = self {
+            for frame in &stack.frames {
+                let (routine, at) = (routine(frame), *used as usize);
+                let (word, size) = (routine.ready().word_at(frame.ip) as u64, kept_slots(routine));
+                words[at] = Value::from_bits(word << 32 | u64::from(frame.function.0));
+                words[at + 1..][..size]
+                    .copy_from_slice(&stack.slots[frame.base as usize..][..size]);
+                *used += 1 + size as u32;
+            }
+            stack.frames.clear();
         }
-        *self = Parked::Packed { words, used: needed as u32 };
+        growth
     }
 
-    /// Puts the frames back on `stack`, which has none.
-    pub(super) fn unpark(&mut self, stack: &mut Stack<'h>, image: &Image<'h>) {
+    #[inline(never)]
+    fn make_room(&mut self, stack: &mut Stack<'h>, words: usize) -> isize {
+        let before = self.bytes() + stack.bytes();
+        *self = match words {
+            ..=MOST_SLOTS_TO_PACK => {
+                Parked::Packed { words: vec![Value::NULL; words].into(), used: 0 }
+            }
+            _ => Parked::Whole(Box::new(std::mem::take(stack))),
+        };
+        (self.bytes() + stack.bytes()) as isize - before as isize
+    }
+
+    /// Puts the frames back on `stack`, which has none, and gives how many more bytes the two take.
+    #[inline]
+    pub(super) fn unpark(&mut self, stack: &mut Stack<'h>, image: &Image<'h>) -> isize {
+        let before = stack.bytes() as isize;
         match self {
-            Parked::Arguments(_) => {}
+            Parked::Arguments(_) => 0,
             Parked::Whole(whole) => {
                 std::mem::swap(stack, whole);
                 *self = Parked::default();
+                -before
             }
             Parked::Packed { words, used } => {
-                let words = &words[..std::mem::take(used) as usize];
-                stack.lengthen(words.len());
-                let (mut at, mut base) = (0, 0);
-                while let Some(&position) = words.get(at) {
+                let (mut words, mut base) = (&words[..std::mem::take(used) as usize], 0);
+                while let Some((&position, rest)) = words.split_first() {
                     let (routine, ip, size) = unpack(position, image);
+                    let end = base + usize::from(routine.frame_size.get());
+                    stack.lengthen(end);
                     stack.frames.push(Frame { ip, base: base as u32, function: routine.id });
-                    stack.slots[base..][..size].copy_from_slice(&words[at + 1..][..size]);
-                    (at, base) = (at + 1 + size, base + size);
+                    stack.slots[base..][..size].copy_from_slice(&rest[..size]);
+                    (words, base) = (&rest[size..], end);
                 }
+                stack.bytes() as isize - before
             }
         }
     }
@@ -127,7 +140,13 @@ impl<'h> Parked<'h> {
     }
 }
 
-/// A frame's function, where it goes on, and its size.
+/// The slots after the registers hold nothing once an instruction is under way.
+#[inline]
+fn kept_slots(routine: &Routine) -> usize {
+    usize::from(FIRST_REGISTER) + routine.function.registers.len()
+}
+
+/// A frame's function, where it goes on, and how many slots it has kept.
 #[inline]
 fn unpack<'i>(
     position: Value<'_>,
@@ -135,5 +154,5 @@ fn unpack<'i>(
 ) -> (&'i Routine, *const std::cell::Cell<crate::interpreter::Exec>, usize) {
     let routine = &image.routines[position.bits() as u32 as usize];
     let ip = routine.ready().code.as_ptr().wrapping_add((position.bits() >> 32) as usize);
-    (routine, ip, routine.frame_size.get().into())
+    (routine, ip, kept_slots(routine))
 }

@@ -6,8 +6,7 @@ use super::parked::Parked;
 use super::timers::Alarm;
 use super::{Clock, FiberId};
 use crate::error::{Cause, Pending};
-use crate::interpreter::Stack;
-use crate::load::Image;
+
 use crate::{Ctx, Failure, Interrupt, Outcome, Value, Vm};
 
 /// Why a run ended well.
@@ -73,14 +72,15 @@ impl Ctx<'static> {
         fiber.is_queued = false;
         let value = std::mem::replace(&mut fiber.value, Value::NULL);
         let is_new = !std::mem::replace(&mut fiber.has_started, true);
-        let start = match std::mem::take(&mut fiber.parked) {
+        let start = match &mut fiber.parked {
             Parked::Arguments(arguments) if is_new => {
+                let arguments = std::mem::take(arguments);
                 self.release_memory(size_of_val(&*arguments));
                 Err(self.tail_call(value, &arguments))
             }
             parked => {
-                fiber.parked = parked;
-                self.move_frames(id, Parked::unpark);
+                let growth = parked.unpark(&mut self.stack, &self.image);
+                self.count_growth(growth);
                 Ok(value)
             }
         };
@@ -110,9 +110,14 @@ impl Ctx<'static> {
         }
         if matches!(self.pending, Pending::Suspend) {
             self.pending = Pending::Nothing;
-            self.move_frames(id, Parked::park);
-            // It may have ended itself.
-            self.stack.frames.clear();
+            match self.scheduler.fibers.get_mut(id) {
+                Some(fiber) => {
+                    let growth = fiber.parked.park(&mut self.stack, &self.image);
+                    self.count_growth(growth);
+                }
+                // It has ended itself.
+                None => self.stack.frames.clear(),
+            }
             return Ok(Turn::Suspended);
         }
         let failure = self.uncaught(id);
@@ -120,19 +125,15 @@ impl Ctx<'static> {
     }
 
     #[inline]
-    fn move_frames(
-        &mut self,
-        id: FiberId,
-        shift: fn(&mut Parked<'static>, &mut Stack<'static>, &Image<'static>),
-    ) {
-        let Some(fiber) = self.scheduler.fibers.get_mut(id) else { return };
-        let before = fiber.parked.bytes() + self.stack.bytes();
-        shift(&mut fiber.parked, &mut self.stack, &self.image);
-        let after = fiber.parked.bytes() + self.stack.bytes();
-        self.release_memory(before);
-        self.count_outside_heap(after);
+    fn count_growth(&mut self, bytes: isize) {
+        match bytes {
+            0 => {}
+            1.. => self.count_outside_heap(bytes.unsigned_abs()),
+            _ => self.release_memory(bytes.unsigned_abs()),
+        }
     }
 
+    #[cold]
     fn uncaught(&mut self, fiber: FiberId) -> Failure {
         let Pending::Raise(raised) = std::mem::replace(&mut self.pending, Pending::Nothing) else {
             unreachable!("a fiber stops only to return, wait or fail")
@@ -170,9 +171,11 @@ impl Ctx<'static> {
         }
 
         let next = self.scheduler.timers.first();
-        let in_time = next.filter(|timer| until.is_none_or(|until| timer.due <= until));
-        let target = in_time.map(|timer| timer.due).or(until);
-        if let Some(event) = self.wait_until(target)? {
+        let due = next.map(|timer| self.scheduler.timers.due(timer));
+        let in_time = next.filter(|_| until.is_none() || due <= until);
+        let target = in_time.and(due).or(until);
+        let is_alone = self.scheduler.clock == Clock::Virtual && self.scheduler.events.is_none();
+        if !is_alone && let Some(event) = self.wait_until(target)? {
             return event(self).map(|()| None);
         }
         self.move_clock(target.unwrap_or(0));
@@ -191,6 +194,7 @@ impl Ctx<'static> {
     }
 
     /// Lets real time pass until the clock reads `target`, unless an event comes first.
+    #[inline(never)]
     fn wait_until(&mut self, target: Option<u64>) -> Result<Option<super::Event>, Interrupt> {
         let scheduler = &mut self.scheduler;
         let epoch = (scheduler.clock == Clock::Real)

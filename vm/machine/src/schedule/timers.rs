@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::mpsc;
 
-use super::{Event, FiberId};
+use super::{Event, FiberId, TimerId};
 use crate::{Ctx, Interrupt};
 
 /// About what a timer costs, for the memory limit.
@@ -16,26 +16,22 @@ pub enum Clock {
     Real,
 }
 
-/// Orders timers that are due at the same time: by class, then by `order`, then as they were set.
+/// Orders timers that are due at the same time. Those of one rank go off as they were set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Rank {
-    pub class: u8,
-    pub order: u32,
-}
+pub struct Rank(pub u8);
 
 impl Rank {
-    /// The rank of every script's wait. The world outside takes lower classes.
-    pub const WAIT: Rank = Rank { class: 128, order: 0 };
+    /// The rank of every script's wait. The world outside takes lower ones.
+    pub const WAIT: Rank = Rank(128);
     /// After everything else that is due.
-    pub const LAST: Rank = Rank { class: u8::MAX, order: 0 };
+    pub const LAST: Rank = Rank(u8::MAX);
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct TimerId {
-    pub(super) due: u64,
-    rank: Rank,
-    /// Never zero.
-    serial: std::num::NonZeroU64,
+/// The nearest whole milliseconds, or zero for what is negative or NaN.
+#[inline]
+pub fn milliseconds(seconds: f64) -> u64 {
+    // `round` is a call of the C library on most targets.
+    (seconds * 1000.0 + 0.5_f64.next_down()) as u64
 }
 
 pub(super) enum Alarm {
@@ -71,6 +67,7 @@ impl Ctx<'_> {
     }
 
     /// Ends the running native by suspending its fiber for `milliseconds`. It then gives null.
+    #[inline]
     pub fn sleep(&mut self, milliseconds: u64) -> Interrupt {
         if let Some(fiber) = self.current_fiber().filter(|_| self.waiting_bar().is_none()) {
             self.wake_at(fiber, self.now().saturating_add(milliseconds), Rank::WAIT);
@@ -79,6 +76,7 @@ impl Ctx<'_> {
     }
 
     /// Wakes `fiber` at `due`, unless something else wakes or ends it sooner.
+    #[inline]
     pub fn wake_at(&mut self, fiber: FiberId, due: u64, rank: Rank) {
         let timer = self.add_timer(due, rank, Alarm::Wake(fiber));
         let stale =
@@ -89,8 +87,8 @@ impl Ctx<'_> {
     }
 
     /// When a sleeping fiber is due.
-    pub fn wake_time(&mut self, fiber: FiberId) -> Option<u64> {
-        Some(self.scheduler.fibers.get_mut(fiber)?.alarm?.due)
+    pub fn wake_time(&self, fiber: FiberId) -> Option<u64> {
+        Some(self.scheduler.timers.due(self.scheduler.fibers.get(fiber)?.alarm?))
     }
 
     /// Calls `action` at `due`, or now if that has passed. It runs on no fiber, so it may wake or
@@ -131,16 +129,16 @@ impl Ctx<'_> {
         self.scheduler.is_finishing = true;
     }
 
+    #[inline]
     fn add_timer(&mut self, due: u64, rank: Rank, alarm: Alarm) -> TimerId {
-        let serial = std::num::NonZeroU64::MIN.saturating_add(self.scheduler.timers_made);
-        let timer = TimerId { due: due.max(self.now()), rank, serial };
-        self.scheduler.timers_made += 1;
-        self.scheduler.timers.add(timer, alarm);
         self.count_outside_heap(TIMER_BYTES);
-        timer
+        self.scheduler.timers.add((due.max(self.now()), rank), alarm)
     }
 
+    #[inline]
     pub(super) fn take_timer(&mut self, timer: TimerId) -> Option<Alarm> {
-        self.scheduler.timers.remove(timer).inspect(|_| self.release_memory(TIMER_BYTES))
+        let (alarm, freed) = self.scheduler.timers.remove(timer)?;
+        self.release_memory(freed * TIMER_BYTES);
+        Some(alarm)
     }
 }

@@ -67,18 +67,21 @@ impl Machine {
         pc: usize,
         head: usize,
     ) -> Result<Option<Event>, Interrupt> {
-        self.credit_heat(routine.id);
+        let is_warmer = self.credit_heat(routine.id);
         if !self.may_run_compiled() || self.is_sample_due() {
             return Ok(None);
         }
         let mut address = routine.heat.borrow().loops.get(&head).copied();
-        if self.pick_loop(routine, pc, head) && address.is_none() {
-            address = self.compile(routine, Some(head), &mut [])?;
-            let mut heat = routine.heat.borrow_mut();
-            heat.is_refused = address.is_none();
-            heat.loops.extend(address.map(|address| (head, address)));
+        // Without a new sample, it was the loop's own trap that stopped the interpreter.
+        if is_warmer || address.is_none() {
+            if self.pick_loop(routine, pc, head) && address.is_none() {
+                address = self.compile(routine, Some(head), &mut [])?;
+                let mut heat = routine.heat.borrow_mut();
+                heat.is_refused = address.is_none();
+                heat.loops.extend(address.map(|address| (head, address)));
+            }
+            set_trap(routine, pc, address.is_some());
         }
-        set_trap(routine, pc, address.is_some());
         let Some(address) = address else { return Ok(None) };
         self.count_crossing();
         let base = self.stack.frames.pop().expect("the loop has a frame").base as usize;

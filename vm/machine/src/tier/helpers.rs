@@ -43,21 +43,25 @@ pub enum Helper {
     Leave,
     /// `(slot, value)`, before an old object is given one that lacks the current colour.
     Barrier,
-    /// `(dict, key)`: the value, or absent.
-    DictGet,
+    /// `(dict, key)`: which slot of the entries holds the value, or zero.
+    FindEntry,
+    /// `(address, address, count)`: 1 if that many bytes are the same at both, and otherwise 0.
+    SameBytes,
+    /// `(RealFn, float, float)`: its result.
+    Real,
     /// `(a, b)`: 1 if they are equal without overloading, and otherwise 0.
     Equals,
     /// `(text, text)`: -1, 0 or 1, as the first sorts before, with or after the second.
     Order,
 
-    /// `(&Op, a, b)`: an operation that neither allocates nor faults on these operands.
-    Evaluate,
     /// `(&Op, receiver or callee, count)`: the routine that the call reaches from an object, if
     /// it takes just that many arguments and needs no checks. Otherwise zero.
     FindRoutine,
     /// `(&Op, receiver)`: the word that holds the field that the operation reads or writes, if that
     /// lies in the instance. Otherwise zero.
     FindField,
+    /// `(&Op, value, class)`: 1 if the value passes that test of its class, and otherwise 0.
+    Descends,
 }
 
 thread_local! {
@@ -162,8 +166,21 @@ in_compiled_convention! {
             0
         }
 
-        fn dict_get(dict: Value, key: Value) -> u64 {
-            dict.as_dict().unwrap_unchecked().get(machine(), key).unwrap_or(Value::ABSENT).bits()
+        fn find_entry(dict: Value, key: Value) -> u64 {
+            dict.as_dict().unwrap_unchecked().find(machine(), key).map_or(0, |entry| 2 * entry as u64 + 1)
+        }
+
+        fn same_bytes(a: *const u8, b: *const u8, count: usize) -> u64 {
+            (std::slice::from_raw_parts(a, count) == std::slice::from_raw_parts(b, count)).into()
+        }
+
+        fn real(function: *const (), a: Value, b: Value) -> u64 {
+            let function = std::mem::transmute::<*const (), crate::RealFn>(function);
+            Value::float(function(a.known_float(), b.known_float())).bits()
+        }
+
+        fn descends(op: &Op, value: Value, class: Value) -> u64 {
+            machine().operate(*op, &[value, class]).is_ok_and(Value::is_truthy).into()
         }
 
         fn equals(a: Value, b: Value) -> u64 {
@@ -172,10 +189,6 @@ in_compiled_convention! {
 
         fn order(a: Value, b: Value) -> u64 {
             a.as_text().unwrap_unchecked().order(b.as_text().unwrap_unchecked()) as i64 as u64
-        }
-
-        fn evaluate(op: &Op, a: Value, b: Value) -> u64 {
-            machine().operate(*op, &[a, b]).unwrap_or(Value::NULL).bits()
         }
     }
 }
@@ -196,10 +209,12 @@ impl Helper {
             Helper::FindField => find_field as *const u8,
             Helper::Leave => leave as *const u8,
             Helper::Barrier => barrier as *const u8,
-            Helper::DictGet => dict_get as *const u8,
+            Helper::FindEntry => find_entry as *const u8,
+            Helper::SameBytes => same_bytes as *const u8,
+            Helper::Real => real as *const u8,
+            Helper::Descends => descends as *const u8,
             Helper::Order => order as *const u8,
             Helper::Equals => equals as *const u8,
-            Helper::Evaluate => evaluate as *const u8,
         }
     }
 }

@@ -166,9 +166,10 @@ impl Ctx<'_> {
 }
 
 impl Machine {
-    pub(crate) fn credit_heat(&mut self, function: FuncId) {
+    /// Says whether a sample was due.
+    pub(crate) fn credit_heat(&mut self, function: FuncId) -> bool {
         if self.steps.get() < self.checkpoint {
-            return;
+            return false;
         }
         let routine = &self.image.routines[function.index()];
         let mut heat = routine.heat.borrow_mut();
@@ -176,6 +177,7 @@ impl Machine {
         drop(heat);
         self.tiering.admit_interpreter(routine);
         self.set_checkpoint();
+        true
     }
 
     /// How many frames the fiber may have before a call must go the long way.
