@@ -69,9 +69,11 @@ impl Backend {
         let liveness = Liveness::of(graph).ok_or(crate::TOO_LARGE)?;
         for helper in lower::cold_helpers(graph, &liveness) {
             if self.wrapped.iter().all(|&(known, _)| known != helper) {
-                let convention = self.convention;
-                let address =
-                    self.define(|builder| lower::wrap_helper(builder, helper, convention))?;
+                let (convention, addresses) = (self.convention, profile.addresses());
+                let mut address = self.define(|b| lower::wrap_helper(b, helper, convention))?;
+                if helper == Helper::Barrier {
+                    address = self.define(|b| lower::short_cut_barrier(b, address, addresses))?;
+                }
                 self.wrapped.push((helper, address));
             }
         }

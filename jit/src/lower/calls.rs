@@ -5,46 +5,13 @@ use cranelift::prelude::*;
 use railyard_vm::tier::{Header, Helper, Link, Profile, REGISTER_ARGUMENTS, WORD, bits};
 
 use super::{AnswerTable, Lowerer, TRUSTED, words_signature};
-use crate::graph::{Action, Graph, Id};
-use crate::live::Liveness;
+use crate::graph::{Action, Id};
 
-const COUNT: i32 = std::mem::offset_of!(Link, count) as i32;
+pub const COUNT: i32 = std::mem::offset_of!(Link, count) as i32;
 
 /// Where the value at `index` lies in a link.
 pub fn link_offset(index: usize) -> usize {
     size_of::<Link>() + index * WORD
-}
-
-/// The helpers that the graph calls only on cold paths.
-pub fn cold_helpers(graph: &Graph, liveness: &Liveness) -> impl Iterator<Item = Helper> {
-    let used = (0..).map(Id).zip(&graph.nodes).filter(|(id, _)| liveness.is_used(*id));
-    used.filter_map(|(_, node)| match node.action {
-        Action::Allocate(..) => Some(Helper::Allocate),
-        Action::Reserve => Some(Helper::Reserve),
-        Action::Store(_) if node.args.last().is_some_and(|&value| graph[value].is_reference) => {
-            Some(Helper::Barrier)
-        }
-        _ => None,
-    })
-}
-
-/// Builds a function that calls `helper` and keeps every register, so that a cold call costs the
-/// hot path around it nothing. Such a function has no result: one that takes a link gives its
-/// result in place of the link's count.
-pub fn wrap_helper(b: &mut FunctionBuilder<'_>, helper: Helper, convention: CallConv) {
-    b.func.signature = words_signature(CallConv::PreserveAll, 2, false);
-    let entry = b.create_block();
-    b.append_block_params_for_function_params(entry);
-    b.switch_to_block(entry);
-    let (args, signature) =
-        (b.block_params(entry).to_vec(), b.import_signature(words_signature(convention, 2, true)));
-    let address = b.ins().iconst(types::I64, helper.address() as i64);
-    let call = b.ins().call_indirect(signature, address, &args);
-    if helper != Helper::Barrier {
-        let result = b.inst_results(call)[0];
-        b.ins().store(TRUSTED, result, args[0], COUNT);
-    }
-    b.ins().return_(&[]);
 }
 
 impl<'a> Lowerer<'a, '_> {

@@ -7,6 +7,7 @@ mod calls;
 mod exits;
 mod heap;
 mod strings;
+mod stubs;
 mod values;
 
 use ahash::AHashMap;
@@ -17,7 +18,7 @@ use railyard_vm::tier::{
     Addresses, BYTES_PER_HIDDEN_FRAME, Exit, Form, Helper, REGISTER_ARGUMENTS, UnitId, WORD,
 };
 
-pub use calls::{cold_helpers, wrap_helper};
+pub use stubs::{cold_helpers, short_cut_barrier, wrap_helper};
 
 use crate::graph::{Action, BlockId, End, Graph, Id};
 use crate::live::Liveness;

@@ -51,7 +51,7 @@ pub(crate) fn new_string<'h>(ctx: &mut Ctx<'h>, content: &[u8]) -> Outcome<'h> {
 }
 
 /// A new string with part of `string`. The range must lie within it.
-#[inline]
+#[inline(always)]
 pub(crate) fn substring<'h>(
     ctx: &mut Ctx<'h>,
     string: Value<'h>,

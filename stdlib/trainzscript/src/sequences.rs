@@ -89,6 +89,7 @@ fn splice<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
 }
 
 /// `args` starts with the subject, from and to.
+#[inline]
 fn bounds(ctx: &mut Ctx, args: &[Value], length: usize) -> Result<Range<usize>, Interrupt> {
     if args[0].is_null() {
         return Err(null_slice(ctx));

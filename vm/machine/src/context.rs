@@ -80,8 +80,8 @@ pub struct Ctx<'h> {
     pub(crate) scheduler: Scheduler<'h>,
     pub(crate) tiering: Tiering<'h>,
     pub(crate) hasher: ahash::RandomState,
-    /// Odd and random, so that a script cannot choose ints that collide.
-    pub(crate) int_multiplier: u64,
+    /// Random, so that a script cannot choose ints that collide.
+    pub(crate) int_seed: u32,
     pub(crate) scratch_text: String,
     pub(crate) text_cursor: TextCursor<'h>,
     pub(crate) longest_pause: Duration,
@@ -111,7 +111,7 @@ impl Vm {
             roots: Roots::default(),
             scheduler: Scheduler::new(options.clock),
             tiering: Tiering::default(),
-            int_multiplier: hasher.hash_one(0) | 1,
+            int_seed: hasher.hash_one(0) as u32,
             hasher,
             scratch_text: String::new(),
             text_cursor: TextCursor::default(),

@@ -76,11 +76,6 @@ impl<'h> Ctx<'h> {
     /// Whether a register of type `ty` may hold `value`.
     #[inline(always)]
     pub fn has_type(&self, value: Value<'h>, ty: Type) -> bool {
-        matches!(ty, Type::Any) || self.has_narrow_type(value, ty)
-    }
-
-    #[inline]
-    fn has_narrow_type(&self, value: Value<'h>, ty: Type) -> bool {
         match ty {
             Type::Any => true,
             Type::Int => value.as_int().is_some(),
@@ -92,10 +87,15 @@ impl<'h> Ctx<'h> {
             Type::Cell => value.shape() == ShapeId::CELL,
             Type::Null => value.is_null(),
             Type::Bytes => value.is_null() || value.shape() == ShapeId::BYTES,
-            Type::Object(class) => value.is_null() || self.base_of(value.shape(), class).is_some(),
-            Type::List(element) => {
-                value.is_null() || self.shapes[value.shape()] == Shape::List(element)
-            }
+            Type::Object(_) | Type::List(_) => value.is_null() || self.has_shape_for(value, ty),
+        }
+    }
+
+    #[inline(never)]
+    fn has_shape_for(&self, value: Value<'h>, ty: Type) -> bool {
+        match ty {
+            Type::Object(class) => self.base_of(value.shape(), class).is_some(),
+            _ => matches!(self.shapes[value.shape()], Shape::List(it) if ty == Type::List(it)),
         }
     }
 

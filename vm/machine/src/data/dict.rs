@@ -66,10 +66,10 @@ impl<'h> Ctx<'h> {
         }
     }
 
+    /// The golden ratio spreads a run of ints so evenly that hardly any collide.
     #[inline(always)]
     fn hash_int(&self, int: i32) -> u32 {
-        let mixed = (int as u64).wrapping_mul(self.int_multiplier);
-        ((mixed ^ mixed >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32
+        (int as u32 ^ self.int_seed).wrapping_mul(0x9E37_79B9)
     }
 }
 
@@ -239,18 +239,19 @@ impl<'h> Table<'h> {
         if !key.is_truthy() {
             return None;
         }
-        let Some(mask) = (self.buckets.len() as u32).checked_sub(1) else {
+        if self.buckets.is_empty() {
             return self.entries.iter().position(is_key).or_else(|| self.dict.search(ctx, key));
-        };
+        }
         let hash =
             key.as_int().map(|int| ctx.hash_int(int)).or_else(|| key.as_text()?.known_hash());
         if let Some(hash) = hash {
-            let bucket = self.buckets[(hash & mask) as usize].get();
+            let (at, tag) = self.home(hash);
+            let bucket = self.buckets[at].get();
             if bucket == EMPTY {
                 return None;
             }
-            let entry = ((bucket & mask) as usize).wrapping_sub(1);
-            if (bucket ^ hash) & !mask == 0 && self.entries.get(entry).is_some_and(is_key) {
+            let entry = entry_in(bucket, tag);
+            if self.entries.get(entry).is_some_and(is_key) {
                 return Some(entry);
             }
         }
@@ -266,14 +267,12 @@ impl<'h> Table<'h> {
             let same = keys().position(|stored| stored.get() == key);
             return Probe { entry: same.or_else(|| keys().position(matches)), bucket: 0 };
         };
-        let (mut at, mut vacancy) = ((hash & mask) as usize, usize::MAX);
+        let ((mut at, tag), mut vacancy) = (self.home(hash), usize::MAX);
         loop {
             let bucket = self.buckets[at].get();
-            if (bucket ^ hash) & !mask == 0 {
-                let entry = ((bucket & mask) as usize).wrapping_sub(1);
-                if self.entries.get(entry).is_some_and(|[stored, _]| matches(stored)) {
-                    return Probe { entry: Some(entry), bucket: at };
-                }
+            let entry = entry_in(bucket, tag);
+            if self.entries.get(entry).is_some_and(|[stored, _]| matches(stored)) {
+                return Probe { entry: Some(entry), bucket: at };
             }
             if bucket == EMPTY {
                 return Probe {
@@ -288,11 +287,18 @@ impl<'h> Table<'h> {
         }
     }
 
+    /// The first bucket for a hash, which its high bits choose, and the rest of it moved up.
+    #[inline(always)]
+    fn home(&self, hash: u32) -> (usize, u32) {
+        let spread = u64::from(hash) * self.buckets.len() as u64;
+        ((spread >> 32) as usize, spread as u32)
+    }
+
     /// For a key that is not there, in an index that has no vacated bucket.
     #[inline]
     fn append_anew(&self, ctx: &mut Ctx<'h>, pair: [Value<'h>; 2], hash: u32) {
         let mask = self.buckets.len().wrapping_sub(1);
-        let mut at = hash as usize & mask;
+        let mut at = self.home(hash).0;
         while self.buckets.get(at).is_some_and(|bucket| bucket.get() != EMPTY) {
             at = (at + 1) & mask;
         }
@@ -303,7 +309,7 @@ impl<'h> Table<'h> {
     fn append(&self, ctx: &mut Ctx<'h>, pair: [Value<'h>; 2], hash: u32, bucket: usize) {
         let (entry, buffer) = (self.number(USED), self.buffer());
         if let Some(place) = self.buckets.get(bucket) {
-            place.set(hash & !(self.buckets.len() as u32 - 1) | (entry as u32 + 1));
+            place.set(self.home(hash).1 | (entry as u32 + 1));
         }
         self.entries[entry]
             .iter()
@@ -327,6 +333,12 @@ impl<'h> Table<'h> {
     fn set_number(&self, field: usize, value: usize) {
         self.fields[field].set(Value::int(value as i32));
     }
+}
+
+/// A number past every entry, unless the bucket is in use and has this tag.
+#[inline(always)]
+fn entry_in(bucket: u32, tag: u32) -> usize {
+    (bucket ^ tag).wrapping_sub(1) as usize
 }
 
 /// Whether `stored` is other text with the content of `key`. If so, and `key` is old, as constants

@@ -7,7 +7,7 @@
 
 use std::cell::Cell;
 
-use super::{Header, Heap, MANY_REMEMBERED, Object, WORD, YOUNG};
+use super::{Header, Heap, Object, WORD, YOUNG};
 use crate::Value;
 
 pub(super) const FIRST_COLOUR: u8 = 2;
@@ -127,7 +127,7 @@ impl<'h> Heap<'h> {
         while let Some(slot) = self.remembered.pop() {
             self.visit(slot);
         }
-        self.remembered_ceiling = MANY_REMEMBERED;
+        self.remembered.shrink();
         while let Some((holder, slots)) = self.shifted.pop() {
             holder.slots()[slots].iter().for_each(|slot| self.visit(slot));
         }

@@ -14,6 +14,7 @@ mod collector;
 mod nursery;
 mod object;
 mod old;
+mod remembered;
 mod strings;
 
 use std::cell::Cell;
@@ -27,6 +28,7 @@ use crate::shape::ShapeId;
 use crate::{Interrupt, Value};
 use nursery::Nursery;
 use old::OldSpace;
+use remembered::Remembered;
 
 /// The colour of an object in the nursery. Old ones alternate between two others.
 pub const YOUNG: u8 = 0;
@@ -34,12 +36,9 @@ pub const YOUNG: u8 = 0;
 /// Anything larger goes straight to the old space, to save copying it.
 const LARGEST_YOUNG_WORDS: usize = (64 << 10) / WORD;
 
-/// Beyond this, the remembered set is worth a collection.
-const MANY_REMEMBERED: usize = 1 << 16;
-
 /// A shift of this many slots is remembered whole: fewer are soon checked one by one, and more would
 /// lengthen a pause.
-const SHIFTS_REMEMBERED_WHOLE: Range<usize> = 16..MANY_REMEMBERED;
+const SHIFTS_REMEMBERED_WHOLE: Range<usize> = 16..remembered::MANY;
 const MOST_SHIFTED_BUFFERS: usize = 8;
 
 pub(crate) struct Heap<'h> {
@@ -55,8 +54,7 @@ pub(crate) struct Heap<'h> {
     /// Whether to ask for a collection after every allocation, for testing.
     stress: bool,
     old: OldSpace,
-    remembered: Vec<&'h Cell<Value<'h>>>,
-    remembered_ceiling: usize,
+    pub(crate) remembered: Remembered<'h>,
     /// Old buffers, each with slots whose values have been moved past the barrier.
     shifted: Vec<(Object<'h>, Range<usize>)>,
     cycle: collector::Cycle<'h>,
@@ -73,8 +71,7 @@ impl<'h> Heap<'h> {
             limit,
             stress,
             old: OldSpace::default(),
-            remembered: Vec::new(),
-            remembered_ceiling: MANY_REMEMBERED,
+            remembered: Remembered::default(),
             shifted: Vec::new(),
             cycle: collector::Cycle::default(),
         }
@@ -298,14 +295,7 @@ impl<'h> Heap<'h> {
         if slot.get().as_object().is_some_and(|previous| previous.header().colour == YOUNG) {
             return;
         }
-        self.remembered.push(slot);
-        if self.remembered.len() >= self.remembered_ceiling {
-            // A compiled loop that allocates nothing never collects, so repeats must go.
-            self.remembered.sort_unstable_by_key(|slot| slot.as_ptr());
-            self.remembered.dedup_by_key(|slot| slot.as_ptr());
-            self.remembered_ceiling = (self.remembered.len() * 2).max(MANY_REMEMBERED);
-            self.wants_collection = true;
-        }
+        self.wants_collection |= self.remembered.add(slot);
     }
 
     /// Moves the values in the slots `from` of `holder` so that they start at slot `to`. An array

@@ -26,6 +26,9 @@ pub struct Addresses {
     /// The nursery's next free word, and its end.
     pub nursery_top: usize,
     pub nursery_limit: usize,
+    /// Where the next slot to be remembered goes, and the end of the room for them.
+    pub remembered_next: usize,
+    pub remembered_end: usize,
     /// A byte: the colour of old objects that need no barrier.
     pub colour: usize,
     /// A function that calls others leaves at once if the stack pointer is below this word.
@@ -123,6 +126,8 @@ impl<'m> Profile<'m> {
         Addresses {
             nursery_top: &raw mut machine.heap.nursery.top as usize,
             nursery_limit: &raw mut machine.heap.nursery.limit as usize,
+            remembered_next: &raw mut machine.heap.remembered.next as usize,
+            remembered_end: &raw mut machine.heap.remembered.end as usize,
             colour: &raw mut machine.heap.colour as usize,
             stack_limit: &raw mut machine.tiering.stack_limit as usize,
             extra_arguments: &raw mut machine.tiering.extra_arguments as usize,
