@@ -114,7 +114,7 @@ pub enum Action {
     CheckStack,
     /// Counts a step, and leaves if that reaches the checkpoint.
     Step,
-    /// `slots`: makes an object. It may collect first, and leaves if there is no memory.
+    /// `slots`, or the words of a `Raw`: makes an object. It may collect first, and leaves if there is no memory.
     Allocate(Kind, ShapeId),
     /// `sequence`: makes room for one more element, likewise.
     Reserve,

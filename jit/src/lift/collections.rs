@@ -1,7 +1,7 @@
 //! Arrays, lists, byte strings, dictionaries and text.
 
 use railyard_bytecode::{
-    Arith, Comparison, Element, FuncId, Numeric, Op, Operand, Type, generator,
+    Arith, BlobId, Comparison, Element, FuncId, Numeric, Op, Operand, Type, generator,
 };
 
 use railyard_vm::tier::sequence::{LENGTH, STORAGE};
@@ -11,7 +11,7 @@ use super::dispatch::{Arm, Plan};
 use super::emit::Mobility;
 use super::memory::{Cell, Effects};
 use super::{Lifter, Step};
-use crate::graph::{Action, BlockId, CONTENT, Id};
+use crate::graph::{Action, Args, BlockId, CONTENT, Id};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Indexed {
@@ -129,6 +129,22 @@ impl Lifter<'_, '_> {
         };
         let (shape, zero) = (self.profile.list_shape(element), self.operand(Operand::Const(zero))?);
         Ok(self.new_sequence(Kind::List, shape, &vec![zero; count]))
+    }
+
+    pub(super) fn lift_new_bytes(&mut self, blob: BlobId) -> Step<Id> {
+        let content = self.profile.blob(blob);
+        if content.len() >= Profile::FREE_BYTES {
+            return self.slow_path_changing(Effects::NONE, &[]);
+        }
+        let word_of =
+            |bytes: &[u8]| bytes.iter().rfold(0, |word, &byte| word << 8 | usize::from(byte));
+        let (length, words): (_, Vec<_>) =
+            (content.len(), content.chunks(WORD).map(word_of).collect());
+        let words: Args = words.into_iter().map(|word| self.word(word)).collect();
+        let (allocate, exit) = (Action::Allocate(Kind::Raw, ShapeId::OTHER), self.checkpoint());
+        let storage = self.append(self.state.block, allocate, Form::Boxed, &words, Some(exit));
+        let length = self.int(length as i32);
+        Ok(self.new_object(Kind::Bytes, ShapeId::BYTES, &[length, storage]))
     }
 
     fn new_sequence(&mut self, kind: Kind, shape: ShapeId, elements: &[Id]) -> Id {

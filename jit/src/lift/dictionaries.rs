@@ -2,15 +2,17 @@
 //! constant key is first looked for where the interpreter last found it.
 
 use railyard_bytecode::Type;
-use railyard_vm::tier::dictionary::{ENTRIES, MOST_WITHOUT_INDEX, USED};
+use railyard_vm::tier::dictionary::{ENTRIES, USED};
 use railyard_vm::tier::{Helper, Kind, ShapeId, WORD};
 
 use super::emit::Mobility;
 use super::memory::{Cell, Effects};
+use super::virtuals::MOST_SLOTS;
 use super::{Lifter, Step};
 use crate::graph::{Action, BlockId, CONTENT, Id};
 
 impl Lifter<'_, '_> {
+    /// A literal that is made here has no index until it grows.
     pub(super) fn lift_new_dict(&mut self, pairs: &[Id]) -> Step<Id> {
         let keys: Vec<_> = pairs.iter().step_by(2).copied().collect();
         let is_fresh_key = |at: usize| {
@@ -22,10 +24,7 @@ impl Lifter<'_, '_> {
             );
             is_literal && self.is_constant_key(key) && !keys[..at].contains(&key)
         };
-        if keys.len() > MOST_WITHOUT_INDEX
-            || self.limits_steps()
-            || !(0..keys.len()).all(is_fresh_key)
-        {
+        if pairs.len() > MOST_SLOTS || self.limits_steps() || !(0..keys.len()).all(is_fresh_key) {
             return self.slow_path_changing(Effects::NONE, pairs);
         }
         let (count, null) = (self.int(keys.len() as i32), self.null());

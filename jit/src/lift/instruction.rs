@@ -184,7 +184,7 @@ impl Lifter<'_, '_> {
             }
             Op::NewDict => self.lift_new_dict(args)?,
             Op::NewList(element) => self.lift_new_list(element, first)?,
-            Op::NewBytes(_) => self.slow_path_changing(Effects::NONE, args)?,
+            Op::NewBytes(blob) => self.lift_new_bytes(blob)?,
             _ => self.slow_path(args)?,
         })
     }

@@ -37,7 +37,8 @@ impl Lifter<'_, '_> {
             }
             (First | Last, ShapeId::ARRAY, [_]) | (RemoveAt, ShapeId::ARRAY, [_, _]) => {
                 let proof = require(self)?;
-                self.lift_at_end(intrinsic, args, proof).and(Ok(None))
+                self.lift_at_end(intrinsic, args, proof)?;
+                Ok((!matches!(intrinsic, RemoveAt)).then(|| self.null()))
             }
             // Long keys and strings pay steps.
             (Has | SameBytes, ..) if self.limits_steps() => Ok(None),
@@ -133,10 +134,17 @@ impl Lifter<'_, '_> {
                 let number = float(self, number)?;
                 self.typed(Op::Sqrt(Numeric::Float), Form::Float, &[number])
             }
-            (Abs, &[(number, kinds @ (ShapeSet::INT | ShapeSet::FLOAT))]) => {
-                let form = if kinds == ShapeSet::INT { Form::Int } else { Form::Float };
-                let number = self.require_form(number, form)?;
-                self.pure(Action::Abs, form, &[number])
+            (Abs, &[(int, ShapeSet::INT)]) => self.abs_of_int(int)?,
+            (Abs, &[number]) => {
+                if number.1 != ShapeSet::FLOAT {
+                    let is_int = self.has_shape(number.0, &[ShapeId::INT], None);
+                    self.branch(is_int, |this| {
+                        let size = this.abs_of_int(number.0)?;
+                        this.conclude(size)
+                    })?;
+                }
+                let number = self.require_as_float(number.0, number.1)?;
+                self.pure(Action::Abs, Form::Float, &[number])
             }
             (IsFinite, &[number]) => {
                 let (number, infinity) = (float(self, number)?, self.float(f64::INFINITY));
@@ -169,6 +177,11 @@ impl Lifter<'_, '_> {
             }
             _ => return Ok(None),
         }))
+    }
+
+    fn abs_of_int(&mut self, int: Id) -> Step<Id> {
+        let int = self.require_form(int, Form::Int)?;
+        Ok(self.pure(Action::Abs, Form::Int, &[int]))
     }
 
     fn lift_rounding(&mut self, intrinsic: Intrinsic, float: Id) -> Step<Id> {

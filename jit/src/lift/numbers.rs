@@ -202,6 +202,13 @@ impl Lifter<'_, '_> {
     pub(super) fn lift_arith(&mut self, arith: Arith, args: &[Id]) -> Step<Id> {
         let ([a, b], [left, right]) = ([args[0], args[1]], self.expected(args));
         if !left.are_numbers() || !right.are_numbers() {
+            // Joining what is known to have plain text changes nothing, and gives text.
+            if arith == Arith::Add
+                && let Some((left, right)) = left.only().zip(right.only())
+            {
+                self.require(a, left, Mobility::Free)?;
+                self.require(b, right, Mobility::Free)?;
+            }
             let plan =
                 |this: &mut Self, shape| this.overload(shape, arith.symbol(), 2).map(Plan::own);
             let otherwise = |this: &mut Self| {

@@ -69,7 +69,7 @@ impl Lowerer<'_, '_> {
     pub(super) fn allocate(&mut self, id: Id, kind: Kind, shape: ShapeId) -> Value {
         let slots = &self.graph[id].args;
         let (header, first) = match kind {
-            Kind::Buffer => (Header::new(kind, 0, shape), 2),
+            Kind::Buffer | Kind::Raw => (Header::new(kind, 0, shape), 2),
             _ => (Header::new(kind, slots.len() as u16, shape), 1),
         };
         let (words, addresses) = (first + slots.len(), self.target.addresses);
@@ -91,7 +91,8 @@ impl Lowerer<'_, '_> {
         let room = self.collect_in_passing(id, Helper::Allocate, words);
         self.rejoin(ready, &[room.into()]);
 
-        let preamble = [header.bits(), slots.len() as u64];
+        let capacity = slots.len() * if kind == Kind::Raw { WORD } else { 1 };
+        let preamble = [header.bits(), capacity as u64];
         let mut values: Vec<_> = preamble[..first].iter().map(|&word| self.word(word)).collect();
         values.extend(slots.iter().map(|&slot| self.value(slot)));
         for (word, value) in values.into_iter().enumerate() {

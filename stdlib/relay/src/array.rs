@@ -79,9 +79,14 @@ fn position<'h>(
         ValueKind::Instance if ctx.has_method(sought, "==") => {
             return Err(ctx.tail_call_export(with_operator, args));
         }
-        ValueKind::Int | ValueKind::Long | ValueKind::Float | ValueKind::Text => {
-            items.iter().position(|item| sought.equals(item))
+        _ if let Some(text) = sought.as_text() => items.iter().position(|item| {
+            item == sought || item.as_text().is_some_and(|it| it.is_same_as(text))
+        }),
+        ValueKind::Int => {
+            let number = sought.as_number();
+            items.iter().position(|item| item == sought || item.as_float() == number)
         }
+        ValueKind::Long | ValueKind::Float => items.iter().position(|item| sought.equals(item)),
         _ => items.iter().position(|item| item == sought),
     };
     ctx.pay_for_work(found.unwrap_or(items.len()))?;

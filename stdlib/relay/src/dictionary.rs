@@ -91,11 +91,7 @@ fn shallow_copy<'h>(ctx: &mut Ctx<'h>, value: Value<'h>) -> Result<Option<Value<
     if let Some(items) = value.as_array() {
         return Ok(Some(items.slice(ctx, 0..items.len())?.value()));
     }
-    let Some(entries) = value.as_dict() else { return Ok(None) };
-    ctx.pay_for_work(entries.len())?;
-    let copy = ctx.new_dict(entries.len())?;
-    entries.iter().try_for_each(|(key, value)| copy.set(ctx, key, value))?;
-    Ok(Some(copy.value()))
+    value.as_dict().map(|entries| Ok(entries.copy(ctx)?.value())).transpose()
 }
 
 pub fn deep_copy<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {

@@ -19,10 +19,10 @@ pub const NATIVES: &[Native] = &[
     Native::new("Text.split", TWO, split),
     Native::new("Text.trim", ONE, trim),
     Native::new("Text.toLowerCase", ONE, |ctx, args| {
-        change_case(ctx, args, <[u8]>::make_ascii_lowercase, char::to_lowercase)
+        change_case(ctx, args, u8::to_ascii_lowercase, char::to_lowercase)
     }),
     Native::new("Text.toUpperCase", ONE, |ctx, args| {
-        change_case(ctx, args, <[u8]>::make_ascii_uppercase, char::to_uppercase)
+        change_case(ctx, args, u8::to_ascii_uppercase, char::to_uppercase)
     }),
 ];
 
@@ -121,13 +121,17 @@ fn trim<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
 fn change_case<'h, Mapped: ExactSizeIterator<Item = char>>(
     ctx: &mut Ctx<'h>,
     args: &[Value<'h>],
-    in_ascii: fn(&mut [u8]),
+    in_ascii: fn(&u8) -> u8,
     in_unicode: fn(char) -> Mapped,
 ) -> Outcome<'h> {
     let all = text(ctx, args[0])?;
     if all.is_ascii() {
-        let mut bytes = SmallVec::<[u8; 128]>::from_slice(all.as_str().as_bytes());
-        in_ascii(&mut bytes);
+        let original = all.as_str().as_bytes();
+        if original.iter().all(|byte| in_ascii(byte) == *byte) {
+            return ctx.pay_for_bytes(original.len()).and(Ok(args[0]));
+        }
+        let mut bytes = SmallVec::<[u8; 128]>::from_slice(original);
+        bytes.iter_mut().for_each(|byte| *byte = in_ascii(byte));
         return all.piece(ctx, str::from_utf8(&bytes).expect("it is still ASCII"));
     }
     let one_for_one = |character| {

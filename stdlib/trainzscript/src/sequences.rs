@@ -13,7 +13,7 @@ pub(crate) const NATIVES: &[Native] = natives![
     "Core.Join" "(...) -> bytes" => join,
     "Core.Equal" "(any, any) -> bool" as SameBytes => |ctx, args| {
         let (a, b) = (text(ctx, args[0]), text(ctx, args[1]));
-        let (is_equal, work) = (a == b, if a.len() == b.len() { a.len() } else { 0 });
+        let (is_equal, work) = (railyard_vm::same_bytes(a, b), if a.len() == b.len() { a.len() } else { 0 });
         ctx.pay_for_bytes(work).map(|()| Value::bool(is_equal))
     },
     "Core.Order" "(any, any) -> int" => |ctx, args| {

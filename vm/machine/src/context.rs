@@ -23,7 +23,7 @@ use crate::{Clock, FailureKind, Interrupt, Value};
 
 /// Library work pays a step for each so many elements, or for each so many bytes.
 pub(crate) const ELEMENTS_PER_STEP: usize = 16;
-const BYTES_PER_STEP: usize = 128;
+pub(crate) const BYTES_PER_STEP: usize = 128;
 
 /// One machine. It stays on the thread that made it.
 pub struct Vm {

@@ -31,7 +31,7 @@ pub mod tier;
 mod value;
 
 pub use context::{Ctx, Options, Vm};
-pub use data::{Array, Bytes, Dict, Text, write_float};
+pub use data::{Array, Bytes, Dict, Text, same_bytes, write_float};
 pub use declared::{DeclaredClass, DeclaredField};
 pub use error::{Failure, FailureKind, Interrupt, Outcome, TraceEntry};
 pub use halt::Halter;

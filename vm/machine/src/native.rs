@@ -42,7 +42,7 @@ pub enum Intrinsic {
     IsEmpty,
     /// Appends to an array, and gives null.
     Push,
-    /// The first element of an array that has any.
+    /// The first element of an array, or null.
     First,
     /// Likewise, the last.
     Last,

@@ -92,6 +92,13 @@ impl ShapeSet {
         Self(self.0 | other.0)
     }
 
+    /// The one shape that it has, if that is an int's, a float's or text's.
+    pub fn only(self) -> Option<ShapeId> {
+        [ShapeId::INT, ShapeId::FLOAT, ShapeId::TEXT]
+            .into_iter()
+            .find(|&it| self == Self::of(&[it]))
+    }
+
     pub fn are_numbers(self) -> bool {
         self.0 != 0 && self.0 & !(Self::INT.0 | Self::FLOAT.0) == 0
     }

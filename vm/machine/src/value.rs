@@ -240,7 +240,7 @@ impl<'h> Value<'h> {
             return true;
         }
         match (self.as_text(), other.as_text()) {
-            (Some(a), Some(b)) => a.as_str() == b.as_str(),
+            (Some(a), Some(b)) => a.is_same_as(b),
             _ => self.as_long().is_some_and(|long| other.as_long() == Some(long)),
         }
     }

@@ -87,7 +87,7 @@ fn table<'h>(ctx: &mut Ctx<'h>, value: Value<'h>) -> Result<Table<'h>, Interrupt
 }
 
 /// `args` starts with a table and the name of a tag.
-#[inline]
+#[inline(always)]
 fn named<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Result<Table<'h>, Interrupt> {
     if text(ctx, args[1]).is_empty() {
         return Err(refuse(ctx, "the name of a soup's tag cannot be empty or null"));

@@ -11,7 +11,7 @@
 //! Scripts never see the array. One that a hand-made program passes in gives wrong answers, but
 //! every access is checked.
 
-use railyard_vm::{Array, Bytes, Ctx, Interrupt, Value};
+use railyard_vm::{Array, Bytes, Ctx, Interrupt, Value, same_bytes};
 
 use crate::args::{copy_of, int, text};
 
@@ -140,30 +140,28 @@ impl<'h> Table<'h> {
     /// The entry that has this name, and the name's hash.
     #[inline]
     fn find(self, ctx: &mut Ctx<'h>, name: Value<'h>) -> Result<(Option<usize>, i32), Interrupt> {
+        let (elements, entries) = (self.0.elements(), self.entries());
+        let slot = |at| elements(at).unwrap_or(Value::NULL);
+        let hash_of = |entry| int(slot(start(entry) + 1)) & !KIND_BITS;
         // A literal is the same constant each time, so a small table seldom needs the hash.
-        if self.entries() <= MOST_WITHOUT_INDEX
-            && name.as_str().is_some()
-            && let Some(entry) =
-                self.0.iter().skip(HEADER).step_by(WIDTH).position(|own| own == name)
+        if entries <= MOST_WITHOUT_INDEX
+            && name.as_text().is_some()
+            && let Some(entry) = (0..entries).find(|&entry| slot(start(entry)) == name)
         {
-            return Ok((Some(entry), int(self.slot(start(entry) + 1)) & !KIND_BITS));
+            return Ok((Some(entry), hash_of(entry)));
         }
         let wanted = text(ctx, name);
         let (hash, mut work) = (hash(wanted), wanted.len());
-        let mut is_it = |&entry: &usize| {
+        let is_it = |&entry: &usize| {
             work += 8;
-            int(self.slot(start(entry) + 1)) & !KIND_BITS == hash && {
-                let own = self.slot(start(entry));
-                let spelling = text(ctx, own);
-                !own.is_null() && (spelling == wanted || spelling.eq_ignore_ascii_case(wanted))
-            }
+            hash_of(entry) == hash && is_named(ctx, slot(start(entry)), wanted)
         };
-        let found = match self.index() {
-            None => (0..self.entries()).find(is_it),
+        let found = match slot(INDEX).as_bytes() {
+            None => (0..entries).find(is_it),
             Some(index) => {
                 let slots = index.as_slice(ctx).as_chunks().0;
                 let numbers = probes(hash, slots.len()).map(|at| u32::from_ne_bytes(slots[at]));
-                numbers.map_while(|number| (number as usize).checked_sub(1)).find(&mut is_it)
+                numbers.map_while(|number| (number as usize).checked_sub(1)).find(is_it)
             }
         };
         ctx.pay_for_bytes(work)?;
@@ -191,10 +189,11 @@ impl<'h> Table<'h> {
         self.0.set(ctx, INDEX, index.value())
     }
 
-    #[inline]
+    #[inline(always)]
     fn tag(self, entry: usize) -> Tag<'h> {
-        let value = self.slot(start(entry) + 2);
-        match int(self.slot(start(entry) + 1)) & KIND_BITS {
+        let elements = self.0.elements();
+        let [key, value] = [1, 2].map(|at| elements(start(entry) + at).unwrap_or(Value::NULL));
+        match int(key) & KIND_BITS {
             1 => Tag::Int(int(value)),
             2 => Tag::Float(value.as_single().unwrap_or_default()),
             3 => Tag::Kuid(int(value)),
@@ -231,6 +230,12 @@ impl<'h> Tag<'h> {
             Tag::Id(id) => (4, Value::int(id)),
         }
     }
+}
+
+#[inline]
+fn is_named<'h>(ctx: &Ctx<'h>, name: Value<'h>, wanted: &[u8]) -> bool {
+    let spelling = text(ctx, name);
+    !name.is_null() && (same_bytes(spelling, wanted) || spelling.eq_ignore_ascii_case(wanted))
 }
 
 /// A string's present content, safe from later changes. A text constant is so already.
@@ -272,6 +277,11 @@ fn hash(name: &[u8]) -> i32 {
     };
     let (words, rest) = name.as_chunks();
     let state = words.iter().map(|&word| u64::from_le_bytes(word)).fold(name.len() as u64, mix);
-    let last = rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
+    let last = match (rest.first_chunk(), rest.last_chunk()) {
+        (Some(&low), Some(&high)) => {
+            u64::from(u32::from_le_bytes(high)) << 32 | u64::from(u32::from_le_bytes(low))
+        }
+        _ => rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+    };
     mix(mix(state, last), 0) as i32 & !KIND_BITS
 }

@@ -105,6 +105,13 @@ impl<'h> Array<'h> {
         self.cells(self.len()).iter().map(Cell::get)
     }
 
+    /// Likewise, for reading many by index.
+    #[inline]
+    pub fn elements(self) -> impl Fn(usize) -> Option<Value<'h>> + Copy {
+        let cells = self.cells(self.len());
+        move |index| cells.get(index).map(Cell::get)
+    }
+
     /// The element type of a list.
     pub fn element(self, ctx: &Ctx<'h>) -> Option<Element> {
         match ctx.shapes[self.0.shape()] {

@@ -12,10 +12,13 @@ use std::cell::Cell;
 
 use railyard_bytecode::FaultKind;
 
-use super::dictionary::{COUNT, ENTRIES, INDEX, MOST_WITHOUT_INDEX, USED};
+use super::dictionary::{COUNT, ENTRIES, INDEX, USED};
 use crate::heap::{Kind, Object};
 use crate::shape::ShapeId;
 use crate::{Array, Ctx, Interrupt, Value};
+
+/// With room for no more entries than this, it is given no index.
+const MOST_WITHOUT_INDEX: usize = 8;
 
 const EMPTY: u32 = 0;
 /// A bucket whose entry was removed. No entry has so high a number.
@@ -102,6 +105,25 @@ impl<'h> Dict<'h> {
         self.table().find(ctx, key)
     }
 
+    /// A new dictionary with the same entries.
+    pub fn copy(self, ctx: &mut Ctx<'h>) -> Result<Self, Interrupt> {
+        ctx.pay_for_work(self.len())?;
+        let table = self.table();
+        if table.entries.len() > 4 * self.len() || self.is_empty() {
+            let copy = ctx.new_dict(self.len())?;
+            self.iter().for_each(|pair| copy.table().append_anew(ctx, pair.into()));
+            return Ok(copy);
+        }
+        let buffer = ctx.heap.buffer(2 * table.entries.len())?;
+        ctx.heap.copy_slots(buffer, 0, table.entries[..table.number(USED)].as_flattened());
+        let mut fields = table.fields.each_ref().map(Cell::get);
+        fields[ENTRIES] = buffer.value();
+        if let Some(index) = fields[INDEX].as_object() {
+            fields[INDEX] = ctx.heap.raw_of(index.raw(), &[])?.value();
+        }
+        ctx.heap.object_of(Kind::Dict, ShapeId::DICT, &fields).map(Dict)
+    }
+
     /// A new array of the keys.
     pub fn keys(self, ctx: &mut Ctx<'h>) -> Result<Array<'h>, Interrupt> {
         ctx.collect_array(self.len(), self.iter().map(|(key, _)| key))
@@ -150,7 +172,7 @@ impl<'h> Dict<'h> {
             }
             _ => {
                 self.rebuild(ctx, (self.len() + self.len() / 2 + 1).next_power_of_two().max(4))?;
-                self.table().append_anew(ctx, [key, value], hash);
+                self.table().append_anew(ctx, [key, value]);
             }
         }
         Ok(())
@@ -212,7 +234,7 @@ impl<'h> Dict<'h> {
         ctx.heap.set(self.0, INDEX, index);
         let table = self.table();
         for (key, value) in remaining {
-            table.append_anew(ctx, [key, value], ctx.hash_key(key).unwrap_or_default());
+            table.append_anew(ctx, [key, value]);
         }
         Ok(())
     }
@@ -260,12 +282,14 @@ impl<'h> Table<'h> {
 
     #[inline(always)]
     fn probe(&self, ctx: &Ctx<'h>, key: Value<'h>, hash: u32) -> Probe {
-        let matches =
-            |stored: &Cell<Value<'h>>| stored.get() == key || adopt_if_equal(ctx, stored, key);
+        let is_alike =
+            |stored: Value<'h>| stored.as_text().is_some_and(|it| it.known_hash() == Some(hash));
+        let matches = |stored: &Cell<Value<'h>>| {
+            stored.get() == key || is_alike(stored.get()) && adopt_if_equal(ctx, stored, key)
+        };
         let Some(mask) = (self.buckets.len() as u32).checked_sub(1) else {
-            let keys = || self.entries[..self.number(USED)].iter().map(|[key, _]| key);
-            let same = keys().position(|stored| stored.get() == key);
-            return Probe { entry: same.or_else(|| keys().position(matches)), bucket: 0 };
+            let mut keys = self.entries[..self.number(USED)].iter().map(|[key, _]| key);
+            return Probe { entry: keys.position(matches), bucket: 0 };
         };
         let ((mut at, tag), mut vacancy) = (self.home(hash), usize::MAX);
         loop {
@@ -296,7 +320,8 @@ impl<'h> Table<'h> {
 
     /// For a key that is not there, in an index that has no vacated bucket.
     #[inline]
-    fn append_anew(&self, ctx: &mut Ctx<'h>, pair: [Value<'h>; 2], hash: u32) {
+    fn append_anew(&self, ctx: &mut Ctx<'h>, pair: [Value<'h>; 2]) {
+        let hash = ctx.hash_key(pair[0]).unwrap_or_default();
         let mask = self.buckets.len().wrapping_sub(1);
         let mut at = self.home(hash).0;
         while self.buckets.get(at).is_some_and(|bucket| bucket.get() != EMPTY) {
@@ -346,7 +371,7 @@ fn entry_in(bucket: u32, tag: u32) -> usize {
 #[inline]
 fn adopt_if_equal<'h>(ctx: &Ctx<'h>, stored: &Cell<Value<'h>>, key: Value<'h>) -> bool {
     let Some((old, new)) = stored.get().as_text().zip(key.as_text()) else { return false };
-    let is_equal = old.0.note() == new.0.note() && old.as_str() == new.as_str();
+    let is_equal = old.is_same_as(new);
     if is_equal && ctx.heap.is_settled(new.0) {
         stored.set(key);
     }

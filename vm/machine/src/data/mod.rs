@@ -10,8 +10,8 @@ pub use array::Array;
 pub use bytes::Bytes;
 pub use dict::Dict;
 pub use number_text::write_float;
-pub use text::Text;
 pub(crate) use text::TextCursor;
+pub use text::{Text, same_bytes};
 
 /// The slots of an array, a list or a byte string.
 pub mod sequence {
@@ -31,9 +31,6 @@ pub mod dictionary {
     pub const ENTRIES: usize = 2;
     /// A `Raw` of buckets, or null.
     pub const INDEX: usize = 3;
-
-    /// With room for no more entries than this, it has no index.
-    pub const MOST_WITHOUT_INDEX: usize = 8;
 }
 
 /// How much room a sequence takes when it needs `wanted` and has `capacity`.

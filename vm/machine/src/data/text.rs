@@ -66,6 +66,14 @@ impl<'h> Ctx<'h> {
     /// The plain texts of `parts` joined, or nothing if one has none. Appending to long text
     /// takes time only for what is added.
     pub fn concat(&mut self, parts: &[Value<'h>]) -> Result<Option<Value<'h>>, Interrupt> {
+        if let [a, b] = *parts
+            && let Some((a, b)) = a.object_of(Kind::ShortText).zip(b.object_of(Kind::ShortText))
+        {
+            let (a, b) = (Text(a), Text(b));
+            self.pay_for_bytes(a.as_str().len() + b.as_str().len())?;
+            let chars = a.char_count() + b.char_count();
+            return Ok(Some(self.heap.text(&[a.as_str(), b.as_str()], chars)?.value()));
+        }
         let head = parts.first().and_then(|first| first.object_of(Kind::LongText));
         let rest = &parts[usize::from(head.is_some())..];
         let mut joined = std::mem::take(&mut self.scratch_text);
@@ -127,6 +135,12 @@ impl<'h> Text<'h> {
         self.char_count() == self.0.length()
     }
 
+    #[inline(always)]
+    pub fn is_same_as(self, other: Self) -> bool {
+        self.0.length() == other.0.length()
+            && same_bytes(self.as_str().as_bytes(), other.as_str().as_bytes())
+    }
+
     /// By code point, which is how UTF-8 sorts.
     #[inline]
     pub fn order(self, other: Self) -> std::cmp::Ordering {
@@ -140,6 +154,9 @@ impl<'h> Text<'h> {
     /// Makes text of `part`, which was cut from this one, without counting an ASCII one again.
     #[inline]
     pub fn piece(self, ctx: &mut Ctx<'h>, part: &str) -> Result<Value<'h>, Interrupt> {
+        if let &[byte] = part.as_bytes() {
+            return ctx.char_text(byte.into());
+        }
         let chars = if self.is_ascii() { part.len() } else { count_chars(part) };
         ctx.pay_for_bytes(chars)?;
         Ok(ctx.heap.text(&[part], chars)?.value())
@@ -201,6 +218,22 @@ impl<'h> Text<'h> {
             note.set(hash_text(ctx, self.as_str()));
         }
         note.get()
+    }
+}
+
+/// As `==`, which for short strings spends most of its time on calling `memcmp`.
+#[inline(always)]
+pub fn same_bytes(a: &[u8], b: &[u8]) -> bool {
+    fn at_both_ends<const WIDTH: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.last_chunk::<WIDTH>() == b.last_chunk() && a.first_chunk::<WIDTH>() == b.first_chunk()
+    }
+    match a.len() {
+        length if length != b.len() => false,
+        0..2 => a.first() == b.first(),
+        2..4 => at_both_ends::<2>(a, b),
+        4..8 => at_both_ends::<4>(a, b),
+        8..=16 => at_both_ends::<8>(a, b),
+        _ => a == b,
     }
 }
 

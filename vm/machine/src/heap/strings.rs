@@ -13,7 +13,7 @@ const LONGEST_SHORT_TEXT: usize = 256;
 
 impl<'h> Heap<'h> {
     /// Text that is `parts` joined, which have `chars` characters in all.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn text(&mut self, parts: &[&str], chars: usize) -> Result<Object<'h>, Interrupt> {
         let length = total_length(parts);
         if length > LONGEST_SHORT_TEXT {

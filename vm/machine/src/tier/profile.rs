@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use ahash::AHashMap;
 use railyard_bytecode::{
-    ClassId, Constant, FuncId, Function, GlobalId, Liveness, Reg, StringId, Type,
+    BlobId, ClassId, Constant, FuncId, Function, GlobalId, Liveness, Reg, StringId, Type,
 };
 
 use super::{Kind, NativeId, OpenClassId, Read, Shape, ShapeId, Site, UnitId, Write};
@@ -83,6 +83,8 @@ impl Body {
 impl<'m> Profile<'m> {
     /// An array with fewer elements can be made without paying a step.
     pub const FREE_ELEMENTS: usize = context::ELEMENTS_PER_STEP;
+    /// Likewise, a byte string.
+    pub const FREE_BYTES: usize = context::BYTES_PER_STEP;
     /// Where a routine keeps the address of its code.
     pub const ENTRY_OFFSET: usize = std::mem::offset_of!(Routine, entry);
 
@@ -159,6 +161,10 @@ impl<'m> Profile<'m> {
     /// Whether a dynamic call with `count` arguments may enter `function` unchecked.
     pub fn fits(&self, function: FuncId, count: usize) -> bool {
         self.machine.fits(function, count)
+    }
+
+    pub fn blob(&self, blob: BlobId) -> &[u8] {
+        &self.machine.image.blobs[blob.index()]
     }
 
     pub fn name(&self, symbol: StringId) -> &str {
