@@ -97,13 +97,16 @@ impl Machine {
             }
             // For a comparison that is fused with the branch after it.
             macro_rules! branch {
-                ($answer:expr) => {{
+                ($answer:expr) => {
+                    branch!($answer, keep_branch())
+                };
+                ($answer:expr, $otherwise:expr) => {{
                     if u8::from($answer) == (*ip).flag {
                         next!();
                         jump!();
                     } else {
                         ip = ip.add(2);
-                        keep_branch();
+                        $otherwise;
                     }
                 }};
             }
@@ -172,8 +175,9 @@ impl Machine {
                     if start.is_null() || end > slots.end || frame >= highest_frame {
                         std::hint::cold_path();
                         self.arguments.clear();
-                        self.arguments.extend((0..count).map(move |$index| $arg));
-                        self.arguments.resize(callee.params.into(), Value::ABSENT);
+                        for $index in 0..callee.params.into() {
+                            self.arguments.push(if $index < count { $arg } else { Value::ABSENT });
+                        }
                         ip = ip.add($words);
                         break 'run self.about_to_enter(callee.id, closure);
                     }
@@ -251,17 +255,14 @@ impl Machine {
             }
             // For a test whose branch is followed by a loop's jump, which it takes as well.
             macro_rules! test_and_loop {
-                ($answer:expr) => {{
-                    if u8::from($answer) == (*ip).flag {
-                        next!();
-                        jump!();
-                    } else {
-                        ip = ip.add(2);
+                ($answer:expr) => {
+                    branch!(
+                        $answer,
                         if (*ip).code == Code::Loop {
                             jump_back!();
                         }
-                    }
-                }};
+                    )
+                };
             }
             // `y` has a bit for each of the two operands being an int, and for each being something else.
             macro_rules! as_recorded {

@@ -34,13 +34,11 @@ impl Machine {
             routine.entry.set(address);
         }
         self.count_crossing();
-        let mut registers = [0; REGISTER_ARGUMENTS];
-        let places = registers.iter_mut().chain(&mut self.tiering.extra_arguments);
-        self.arguments
-            .iter()
-            .chain([&*closure])
-            .zip(places)
-            .for_each(|(value, place)| *place = value.bits());
+        let given = |at: usize| self.arguments.get(at).unwrap_or(closure).bits();
+        let registers = std::array::from_fn(given);
+        for at in REGISTER_ARGUMENTS..=self.arguments.len() {
+            self.tiering.extra_arguments[at - REGISTER_ARGUMENTS] = given(at);
+        }
         // SAFETY: this is the function's own code, and `settle` checked the arguments.
         Ok(Some(unsafe { self.call_compiled(routine, registers) }))
     }
