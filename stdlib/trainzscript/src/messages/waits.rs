@@ -54,7 +54,7 @@ pub(super) fn leave<'h>(ctx: &mut Ctx<'h>, _: &[Value<'h>]) -> Outcome<'h> {
 }
 
 pub(crate) fn leave_all_waits(ctx: &mut Ctx) -> Result<(), Interrupt> {
-    if with_current(ctx, |_, thread| Ok(thread.listening.sites.is_empty()))? {
+    if with_current(ctx, |_, thread| Ok(thread.mail().listening.sites.is_empty()))? {
         return Ok(());
     }
     router(ctx).borrow_mut().move_current(ctx, SmallVec::clear).map(drop)
