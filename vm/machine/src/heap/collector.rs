@@ -145,6 +145,9 @@ impl<'h> Heap<'h> {
             self.cycle.live_bytes_last_time = self.cycle.marked_bytes;
             self.old.start_sweep(self.cycle.marked_bytes + self.cycle.newer_bytes);
             self.cycle.phase = Phase::Sweeping;
+            if cfg!(debug_assertions) {
+                self.check();
+            }
         }
         self.sweep(budget);
         self.nursery.reset(survivors, self.cycle.phase == Phase::Marking);
@@ -242,6 +245,7 @@ impl<'h> Heap<'h> {
     /// Marks an old object of the other colour.
     #[inline]
     pub(super) fn shade(&mut self, object: Object<'h>) {
+        debug_assert_eq!(object.header().colour, self.colour ^ BOTH_COLOURS, "a stale reference");
         // SAFETY: every object starts with a header.
         unsafe { (*object.start().cast::<Header>()).colour = self.colour };
         self.cycle.marked_bytes += object.words() * WORD;

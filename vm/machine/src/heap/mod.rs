@@ -10,6 +10,7 @@
 
 #![allow(unsafe_code)]
 
+mod check;
 mod collector;
 mod nursery;
 mod object;

@@ -12,6 +12,8 @@ use super::WORD;
 const BLOCK_WORDS: usize = (32 << 10) / WORD;
 const LARGEST_SMALL_WORDS: usize = 64;
 const COLOUR_BITS: u64 = 7;
+/// Debug builds fill what they free with this, so that a stale reference fails at once.
+const SPOILT: u8 = 0xEE;
 
 pub(super) struct OldSpace {
     /// Indexed by the size of a cell in words.
@@ -94,6 +96,22 @@ impl OldSpace {
         }
     }
 
+    /// The start and the words of each cell of this colour that the sweep has yet to reach.
+    pub(super) fn unswept_with_colour(
+        &self,
+        colour: u8,
+    ) -> impl Iterator<Item = (*mut u64, usize)> {
+        let blocks = (self.sizes.iter().enumerate())
+            .flat_map(|(words, cells)| cells.unswept.iter().map(move |block| (block, words)));
+        let cells = blocks.chain(self.unswept_large.iter().map(|chunk| (chunk, chunk.words())));
+        let cells = cells.flat_map(|(chunk, words)| {
+            (0..chunk.words() / words)
+                .map(move |at| (chunk.start().wrapping_add(at * words), words))
+        });
+        // SAFETY: the first word of each cell is set (see the invariant).
+        cells.filter(move |cell| unsafe { cell.0.read() } & COLOUR_BITS == colour.into())
+    }
+
     /// Sweeps about `budget` bytes, and says whether that was all.
     pub(super) fn sweep(&mut self, colour: u8, mut budget: usize) -> bool {
         while let Some(chunk) = self.unswept_large.pop() {
@@ -129,6 +147,9 @@ impl OldSpace {
                 if cell.read() & COLOUR_BITS == colour.into() {
                     any_alive = true;
                 } else {
+                    if cfg!(debug_assertions) && cell.read() & COLOUR_BITS != 0 {
+                        cell.write_bytes(SPOILT, words);
+                    }
                     cell.write(free as usize as u64);
                     free = cell;
                 }
@@ -190,11 +211,10 @@ impl Chunk {
 
 impl Drop for Chunk {
     fn drop(&mut self) {
-        // SAFETY: `new` allocated it with this layout. Debug builds spoil it first, so that a
-        // stale reference fails at once.
+        // SAFETY: `new` allocated it with this layout.
         unsafe {
             if cfg!(debug_assertions) && self.words() <= BLOCK_WORDS {
-                self.start().write_bytes(0xEE, self.words());
+                self.start().write_bytes(SPOILT, self.words());
             }
             std::alloc::dealloc(self.start().cast(), self.layout);
         }
