@@ -95,9 +95,9 @@ impl<'h> Ctx<'h> {
                 self.heap.set(object, slot, args[1]);
                 Ok(Value::NULL)
             }
-            Op::CallMethod(class, method) if first.is_null() => {
-                let name = self.image.classes[class.index()].class.methods[method as usize].name;
-                Err(self.null_reference(&format!("the method '{}'", self.image.name(name))))
+            // A compiler may turn the one into the other, and the message must not show that.
+            Op::CallMethod(..) | Op::CheckNotNull if first.is_null() => {
+                Err(self.null_reference("a member"))
             }
             Op::CallMethod(class, method) => {
                 let body = self.method_body(first.shape(), class, method);
@@ -106,7 +106,6 @@ impl<'h> Ctx<'h> {
             Op::AsObject(class) => {
                 Ok(self.base_of(first.shape(), class).map_or(Value::NULL, |_| first))
             }
-            Op::CheckNotNull if first.is_null() => Err(self.null_reference("a member")),
             Op::CheckNotNull => Ok(Value::NULL),
             Op::NewList(element) => match usize::try_from(first.known_int()) {
                 Ok(length) => Ok(self.new_list(element, length)?.value()),
