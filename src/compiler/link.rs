@@ -11,6 +11,9 @@ use super::scripts::language_of;
 use crate::languages::Language;
 use crate::{Error, ErrorKind, Problem};
 
+/// A language is compiled anew each time that a chain of uses comes back to it.
+const MAX_ROUNDS: usize = 100;
+
 /// One language's share of a project, as IR.
 pub(super) struct Part<'files> {
     pub module: Module,
@@ -39,7 +42,14 @@ pub(super) fn lower<'files>(
 ) -> Result<Vec<Part<'files>>, Error> {
     let mut linker = Linker { compiler, shares: Vec::new() };
     linker.divide(project)?;
+    let mut rounds = 0..MAX_ROUNDS;
     while let Some(share) = linker.shares.iter_mut().find(|share| share.compiled.is_none()) {
+        rounds.next().ok_or_else(|| {
+            let problem = Problem::error(format!(
+                "a chain of scripts changes language more often than the limit of {MAX_ROUNDS}"
+            ));
+            Error::input(problem.help("list those scripts under 'exports' in railyard.toml"))
+        })?;
         let mut session = compiler.session(Goal::Build, share.language, &project.include_folders);
         session.offered = share.offered.clone();
         let module = share.language.compile(&mut session, share.entry.as_deref(), &share.sources);

@@ -34,6 +34,8 @@ pub struct Script<'a> {
     /// Whether its pack has parts that we cannot read, which may supply modules and names.
     pub has_unseen_parts: bool,
     pub is_imported: bool,
+    /// The length of the shortest chain of imports from a root, both ends counted.
+    depth: usize,
     /// For each import, by where its path starts.
     origins: AHashMap<u32, Origin>,
     /// What each name imported from another language is called there, by the name's id.
@@ -121,10 +123,15 @@ struct Loader<'a, 'session, 'files> {
 }
 
 impl<'a> Loader<'a, '_, '_> {
-    fn script_at(&mut self, path: &Path, wanted_at: Option<Span>) -> Option<ScriptId> {
+    fn script_at(&mut self, path: &Path, imported: Option<(ScriptId, Span)>) -> Option<ScriptId> {
         let identity = self.session.files.canonical(path).unwrap_or_else(|_| path.to_owned());
         if let Some(known) = self.known.get(&identity) {
             return *known;
+        }
+        let depth = imported.map_or(0, |(importer, _)| self.scripts[importer.0].depth);
+        let wanted_at = imported.map(|(_, span)| span);
+        if wanted_at.is_some_and(|span| !self.session.admits_chain(depth, span)) {
+            return None;
         }
         let id = read_script(self.arena, self.session, path, wanted_at).map(|(source, tree)| {
             let pack = self.packs.above(self.session, folder_of(path));
@@ -136,6 +143,7 @@ impl<'a> Loader<'a, '_, '_> {
                 has_unseen_parts: pack
                     .is_some_and(|pack| self.packs.has_unseen_parts(self.session, pack)),
                 is_imported: false,
+                depth: depth + 1,
                 origins: AHashMap::new(),
                 foreign_names: AHashMap::new(),
             });

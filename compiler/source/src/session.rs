@@ -11,6 +11,9 @@ use crate::{
 /// Far above any real script, and low enough for spans to fit 32 bits.
 const MAX_SOURCE_BYTES: usize = 64 << 20;
 
+/// The longest chain of files that include or import each other. Real ones are under ten.
+const MAX_CHAIN: usize = 1000;
+
 pub struct Session<'files> {
     pub files: &'files dyn Files,
     /// More folders for `include` and `import`.
@@ -65,6 +68,17 @@ impl<'files> Session<'files> {
 
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(|found| found.severity == Severity::Error)
+    }
+
+    /// Whether the last of `depth` chained files may bring in a new one. If not, that is reported.
+    pub fn admits_chain(&mut self, depth: usize, wanted_at: Span) -> bool {
+        if depth >= MAX_CHAIN {
+            let message =
+                format!("this makes a chain of files longer than the limit of {MAX_CHAIN}");
+            let help = "bring in some of them directly from the first";
+            self.report(Diagnostic::error(wanted_at, message).help(help));
+        }
+        depth < MAX_CHAIN
     }
 
     /// Reads a file as it stands. A failure is reported at `wanted_at`.

@@ -50,7 +50,7 @@ impl Loader<'_, '_, '_> {
         };
         match found {
             Some(found) if self.is_fenced_out(&found, import) => Origin::Missing,
-            Some(found) => (self.script_at(&found.path, Some(import.path.span)))
+            Some(found) => (self.script_at(&found.path, Some((importer, import.path.span))))
                 .map_or(Origin::Missing, Origin::Script),
             None => self.foreign_or_missing(importer, import),
         }

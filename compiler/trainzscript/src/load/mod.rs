@@ -108,15 +108,17 @@ impl<'a> Project<'a> {
 
         let (closure, members) = Default::default();
         let mut root = Root { file, asset, closure, is_incomplete: false, members };
-        let mut pending = vec![(file, false)];
+        let (mut pending, mut depth) = (vec![(file, false)], 0);
         while let Some((next, is_finished)) = pending.pop() {
             if is_finished {
                 root.closure.push(next);
+                depth -= 1;
             } else if !root.sees(next) {
+                depth += 1;
                 root.members.resize(self.files.len(), false);
                 root.members[next.0] = true;
                 root.is_incomplete |= self.files[next.0].tree.is_damaged;
-                let includes = self.includes_of(session, next, &search);
+                let includes = self.includes_of(session, next, &search, depth);
                 root.is_incomplete |= includes.any_missing;
                 pending.push((next, true));
                 pending.extend(includes.found.iter().rev().map(|&included| (included, false)));
@@ -172,12 +174,22 @@ impl<'a> Project<'a> {
         core.map(|file| folder_of(&file.path).to_owned())
     }
 
-    fn includes_of(&mut self, session: &mut Session, id: FileId, search: &[PathBuf]) -> &Includes {
+    fn includes_of(
+        &mut self,
+        session: &mut Session,
+        id: FileId,
+        search: &[PathBuf],
+        depth: usize,
+    ) -> &Includes {
         if self.files[id.0].includes.is_none() {
             let mut includes = Includes { found: Vec::new(), any_missing: false };
             let own_folder = folder_of(&self.files[id.0].path).to_owned();
             let folders: Vec<_> = std::iter::once(&own_folder).chain(search).collect();
             for include in self.files[id.0].tree.includes {
+                if !session.admits_chain(depth, include.span) {
+                    includes.any_missing = true;
+                    break;
+                }
                 match self.include(session, include, &folders) {
                     Ok(found) => includes.found.extend(found),
                     Err(Missing) => includes.any_missing = true,
