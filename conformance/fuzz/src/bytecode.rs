@@ -3,62 +3,78 @@
 //! Most changes keep to the types, because the ones that matter get past the verifier: they give
 //! the VM and the natives operands that no compiler would.
 
-use std::path::PathBuf;
-
 use fastrand::Rng;
-use railyard::{Compiler, DebugTables, MemoryFiles};
+use railyard::DebugTables;
 use railyard_bytecode::{
     Constant, Declarations, FuncId, Function, HEADER_LENGTH, Import, ImportId, Instr, Op, Operand,
     Program, Reg, StringId, Type, decode, encode, seal, verify,
 };
 
-use crate::run::run_untrusted;
-use crate::{Corpus, Fuzzer, Input, Reach};
+use crate::run::{Tier, run_untrusted};
+use crate::{Fuzzer, Reach, corpus};
 
-pub struct MutatedBytecode {
-    programs: Vec<Program>,
+pub struct Bytecode {
+    examples: Vec<Vec<u8>>,
+    /// Every native that some example calls, by the libraries of that example.
+    imports: Vec<(Vec<String>, Import)>,
 }
 
-impl MutatedBytecode {
-    pub fn new(corpus: Corpus) -> Self {
-        let build = |(path, bytes): (PathBuf, _)| {
-            let files = MemoryFiles::default().with(&path, bytes);
-            let built = Compiler::new(&files).build(&[path]).ok()?;
-            decode(&built.to_rbc(DebugTables::Keep)).ok()
+impl Bytecode {
+    pub fn new() -> Self {
+        let build = |(name, bytes): (std::path::PathBuf, _)| {
+            let built = railyard::Program::from_source(name.to_str()?, bytes).ok()?;
+            Some(built.to_rbc(DebugTables::Keep))
         };
-        Self { programs: corpus.scripts.into_iter().filter_map(build).collect() }
+        let examples: Vec<_> = corpus::files(|_| true).into_iter().filter_map(build).collect();
+        let mut imports = Vec::new();
+        for program in examples.iter().map(|file| decode(file).expect("the compiler made it")) {
+            imports.extend(program.imports.into_iter().map(|it| (program.libraries.clone(), it)));
+        }
+        Self { examples, imports }
     }
-}
 
-impl Fuzzer for MutatedBytecode {
-    fn input(&self, seed: u64) -> Input {
-        let mut rng = Rng::with_seed(seed);
-        let original = &self.programs[rng.usize(..self.programs.len())];
-        let akin = self.programs.iter().filter(|other| other.libraries == original.libraries);
-        let imports: Vec<_> = akin.flat_map(|program| &program.imports).collect();
-
-        let mut accepted = verify(original.clone()).expect("the compiler made it");
-        for _ in 0..rng.usize(1..12) {
+    /// Makes a few changes to the code, and keeps those that the verifier accepts.
+    fn with_changed_code(&self, file: &[u8], rng: &mut Rng) -> Option<Vec<u8>> {
+        let mut accepted = verify(decode(file).ok()?).ok()?;
+        let akin = self.imports.iter().filter(|(libraries, _)| *libraries == accepted.libraries);
+        let imports: Vec<_> = akin.map(|(_, import)| import).collect();
+        for _ in 0..rng.usize(1..8) {
             let mut program = accepted.program().clone();
-            let id = FuncId(rng.u32(..program.functions.len() as u32));
-            let at = rng.usize(..program.functions[id.index()].code.len());
-            Mutator { program: &mut program, id, at, imports: &imports, rng: &mut rng }.mutate();
+            let id = FuncId(rng.choice(0..program.functions.len() as u32)?);
+            let at = rng.choice(0..program.functions[id.index()].code.len())?;
+            Mutator { program: &mut program, id, at, imports: &imports, rng }.mutate();
             accepted = verify(program).unwrap_or(accepted);
         }
-        let mut payload = encode(&accepted, DebugTables::Keep).split_off(HEADER_LENGTH);
-        while rng.u8(..4) == 0 {
-            let at = rng.usize(..payload.len());
-            payload[at] = [rng.u8(..), rng.u8(..4), payload[at] ^ 1 << rng.u8(..8)][rng.usize(..3)];
-        }
-        Input { path: "mutated.rbc".into(), bytes: seal(&payload), seed }
+        Some(encode(&accepted, DebugTables::Keep))
+    }
+}
+
+impl Fuzzer for Bytecode {
+    fn examples(&self) -> &[Vec<u8>] {
+        &self.examples
     }
 
-    fn judge(&self, input: &Input) -> Result<Reach, String> {
-        let Ok(program) = railyard::Program::from_rbc(&input.bytes) else {
-            return Ok(Reach::Refused);
-        };
+    fn mutate(&self, input: &mut Vec<u8>, rng: &mut Rng) {
+        if let Some(changed) = self.with_changed_code(input, rng) {
+            *input = changed;
+        }
+        while rng.u8(..4) == 0
+            && let Some(at) = rng.choice(0..input.len())
+        {
+            input[at] = [rng.u8(..), rng.u8(..4), input[at] ^ 1 << rng.u8(..8)][rng.usize(..3)];
+        }
+    }
+
+    fn mend(&self, input: &mut Vec<u8>) {
+        if let Some(payload) = input.get(HEADER_LENGTH..) {
+            *input = seal(payload);
+        }
+    }
+
+    fn judge(&self, input: &[u8]) -> Result<Reach, String> {
+        let Ok(program) = railyard::Program::from_rbc(input) else { return Ok(Reach::Refused) };
         program.disassemble();
-        run_untrusted(&program)
+        run_untrusted(&program, Tier::COMPILED)
     }
 }
 
@@ -134,7 +150,8 @@ impl Mutator<'_> {
         let mut choices: Vec<_> = params.chain(written).map(Operand::Reg).collect();
         choices.retain(|&operand| self.fits(operand, wanted));
         if choices.is_empty() || self.rng.u8(..3) == 0 {
-            let text = Constant::Text(StringId(self.rng.u32(..self.program.strings.len() as u32)));
+            let text =
+                Constant::Text(StringId(self.rng.choice(0..self.program.strings.len() as u32)?));
             let ints = [0, 1, -1, 2, 100, 1 << 20, i32::MIN, i32::MAX].map(Constant::Int);
             let reals = [0.5, -0.0, 1e300, f64::INFINITY].map(Constant::float);
             let others = [Constant::Null, Constant::Absent, Constant::Bool(true), text];

@@ -1,26 +1,18 @@
-//! The scripts that mutations start from.
+//! The files that mutations start from: the repository's conformance cases and examples.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use railyard::{Compiler, Disk, Error};
-
-/// Scripts, by their file names alone. One that needs another file will not compile.
-pub struct Corpus {
-    pub(crate) scripts: Vec<(PathBuf, Vec<u8>)>,
+/// Each file that `is_wanted`, by its name alone.
+pub fn files(is_wanted: impl Fn(&Path) -> bool) -> Vec<(PathBuf, Vec<u8>)> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let walk = |folder| walkdir::WalkDir::new(root.join(folder)).sort_by_file_name();
+    (["conformance/cases", "examples"].into_iter().flat_map(walk))
+        .map(|entry| entry.expect("the repository can be listed"))
+        .filter(|entry| entry.file_type().is_file() && is_wanted(entry.path()))
+        .map(|entry| (entry.file_name().into(), fs::read(entry.path()).expect("it was listed")))
+        .collect()
 }
 
-impl Corpus {
-    /// The repository's conformance cases and examples.
-    pub fn of_repository() -> Result<Self, Error> {
-        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-        let mut scripts = Vec::new();
-        for folder in ["conformance/cases", "examples"] {
-            for path in Compiler::new(&Disk).scripts(root.join(folder))? {
-                let bytes =
-                    std::fs::read(&path).map_err(|cause| Error::unreadable(&path, &cause))?;
-                scripts.push((path.file_name().unwrap_or_default().into(), bytes));
-            }
-        }
-        Ok(Self { scripts })
-    }
-}
+/// A railway for scripts to drive.
+pub const LAYOUT: &str = include_str!("../../cases/railscript/driving/oval.toml");

@@ -16,6 +16,7 @@
 //! | `@need:KIND` | writes nothing, but needs a name of this kind |
 //! | `@times:N` | says that the rest of the scope runs up to N times, and writes nothing |
 //! | `@fresh` | starts anew the count of depth and size, beyond which only leaves are chosen |
+//! | `@size:N` | from now on, that size is N rules |
 //!
 //! An alternative is passed over if a name that it needs is missing, or it would run too long.
 //! The depth of an expression counts from the nearest rule that is named for statements.
@@ -44,8 +45,6 @@ enum Part {
 /// How often one piece of a program may run, and how many pieces one call site may run in all.
 const MOST_REPEATS: usize = 400;
 const MOST_WORK: usize = 40_000;
-/// The most rules expanded after one `@fresh`, leaves apart.
-const MOST_EXPANSIONS: usize = 150;
 const DEEPEST_STATEMENT: usize = 5;
 const DEEPEST_EXPRESSION: usize = 4;
 
@@ -86,6 +85,7 @@ impl Grammar {
             work: 0,
             names_made: 0,
             expansions: 0,
+            most_expansions: 0,
         };
         writer.expand("program", Depth::default());
         writer.text + "\n"
@@ -118,6 +118,7 @@ struct Writer<'a> {
     work: usize,
     names_made: usize,
     expansions: usize,
+    most_expansions: usize,
 }
 
 #[derive(Clone)]
@@ -141,7 +142,7 @@ impl<'a> Writer<'a> {
             _ if rule.contains("statement") => Depth { expressions: 0, ..outer },
             _ => Depth { expressions: outer.expressions + 1, ..outer },
         };
-        let may_branch = self.expansions < MOST_EXPANSIONS
+        let may_branch = self.expansions < self.most_expansions
             && (rule != "statement" || depth.statements <= DEEPEST_STATEMENT)
             && depth.expressions <= DEEPEST_EXPRESSION;
         self.expansions += 1;
@@ -179,6 +180,7 @@ impl<'a> Writer<'a> {
                 }
                 Part::Word("need", _) => {}
                 Part::Word("times", count) => self.repeats *= number(count),
+                Part::Word("size", count) => self.most_expansions = number(count),
                 Part::Word("fresh", _) => (self.expansions, depth) = Default::default(),
                 Part::Word(word, _) => match word.parse::<usize>() {
                     Ok(place) => self.text += &written[place - 1],
@@ -234,5 +236,5 @@ impl<'a> Writer<'a> {
 }
 
 fn number(text: &str) -> usize {
-    text.parse().expect("@times takes a number")
+    text.parse().expect("@times and @size take a number")
 }

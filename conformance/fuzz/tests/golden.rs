@@ -17,7 +17,7 @@ fn bytecode_of_format_1_prints_what_it_always_has() {
         }
         let program = Program::from_rbc(&fs::read(&path).unwrap()).unwrap();
         let text = fs::read_to_string(path.with_extension("out")).unwrap();
-        let expected = Outcome { reach: Reach::Finished, text };
+        let expected = Outcome { reach: Reach::Finished, text, steps: None };
         for &tier in [Tier::Interpreter].iter().chain(Tier::COMPILED) {
             let compared = Setup::new(tier).compare(&program, &expected);
             compared.unwrap_or_else(|how| panic!("{}: {how}", path.display()));

@@ -16,6 +16,7 @@ mod dialect;
 mod equipment;
 mod link;
 mod loconet;
+mod loopback;
 mod server;
 #[cfg(test)]
 mod vectors;
@@ -25,4 +26,5 @@ mod z21;
 pub use connection::{Connection, Host, Stations, check};
 pub use dialect::Dialect;
 pub use link::Safety;
+pub use loopback::Loopback;
 pub use server::{Mischief, Server, ServerOptions};

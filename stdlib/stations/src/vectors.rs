@@ -2,14 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use proptest::prelude::*;
-use railyard_layout::{
-    Bus, Layout, LocomotiveId, LoconetFunctions, Output, Protocol, Scenario, StationId,
-};
+use railyard_layout::{Bus, LocomotiveId, LoconetFunctions, Output, Protocol};
 
 use crate::Dialect;
 use crate::equipment::Equipment;
-use crate::server::{Replies, Station};
 use crate::wire::*;
 
 /// A client whose layout has locomotives 3 and 1234, with a clock that the test moves.
@@ -349,80 +345,4 @@ fn loconet_stops_ahead_of_what_waits() {
         bench.client.order(order, &mut bench.exchange);
     }
     assert_eq!(bench.written(), ["BB 00 00 44", "85 7A", "A0 05 00 5A", "A2 05 01 59"]);
-}
-
-/// Noise that gets past the framing and the checksum, so that it reaches the decoders.
-fn noise(dialect: Dialect) -> BoxedStrategy<Vec<u8>> {
-    use proptest::collection::vec;
-    use proptest::sample::select;
-    let byte = || {
-        prop_oneof![
-            any::<u8>(),
-            select(&[0, 1, 3, 5, 0x0B, 0x0E, 0x13, 0x20, 0x7F, 0xF8, 0xFF][..])
-        ]
-    };
-    let framed = match dialect {
-        Dialect::DccEx => {
-            let number = prop_oneof![any::<i64>(), -2..5i64, 120..300i64];
-            let opcode = select(&b"lQqpi=X#tFaS01!s"[..]).prop_map(char::from);
-            let frame = |(opcode, numbers): (char, Vec<i64>)| {
-                let numbers: String = numbers.iter().map(|number| format!(" {number}")).collect();
-                format!("<{opcode}{numbers}>").into_bytes()
-            };
-            (opcode, vec(number, 0..6)).prop_map(frame).boxed()
-        }
-        Dialect::Z21 => {
-            let headers = select(&[0x40, 0x40, 0x40, 0x60, 0x61, 0x70, 0x80, 0x81, 0xA4][..]);
-            let first = select(&[0, 1, 0x21, 0x43, 0x53, 0x61, 0x62, 0xE3, 0xE4, 0xEF][..]);
-            let record = |(header, first, rest): (u8, u8, Vec<u8>)| {
-                let data = [&[first][..], &rest].concat();
-                [&[5 + data.len() as u8, 0, header, 0][..], &data, &[xor(&data)]].concat()
-            };
-            (headers, first, vec(byte(), 0..11)).prop_map(record).boxed()
-        }
-        Dialect::LbServer => {
-            let lines = |(opcode, rest): (u8, Vec<u8>)| {
-                let mut bytes: Vec<u8> =
-                    [opcode].into_iter().chain(rest.iter().map(|byte| byte & 0x7F)).collect();
-                bytes.truncate(
-                    [1, 3, 5, if opcode == 0xED { 10 } else { 13 }][usize::from(opcode >> 5 & 3)],
-                );
-                if opcode >= 0xE0 {
-                    bytes[1] = bytes.len() as u8 + 1;
-                }
-                bytes.push(!xor(&bytes));
-                let digits: String = bytes.iter().map(|byte| format!(" {byte:X}")).collect();
-                format!("RECEIVE{digits}\nSEND{digits}\nSENT OK\n").into_bytes()
-            };
-            (prop_oneof![0x80..=0xFFu8, Just(0xE7), Just(0xED)], vec(byte(), 12))
-                .prop_map(lines)
-                .boxed()
-        }
-    };
-    prop_oneof![4 => framed, 1 => vec(any::<u8>(), 0..40)].boxed()
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
-
-    #[test]
-    fn both_ends_work_after_any_noise(
-        (dialect, pieces) in proptest::sample::select(&Dialect::ALL[..])
-            .prop_flat_map(|dialect| (Just(dialect), proptest::collection::vec(noise(dialect), 60)))
-    ) {
-        let Bench { mut client, mut exchange, .. } = Bench::new(dialect, |_| {});
-        let mut station = Station::new(Layout::default(), Scenario::default(), StationId(0), dialect);
-        let (mut emulation, mut replies) = (dialect.emulation(), Replies::default());
-        client.order(Order::Prepare, &mut exchange);
-        for piece in pieces.iter().map(Vec::as_slice).chain([&b"\n\"*>"[..], b"\n"]) {
-            client.receive(piece, &mut exchange);
-            emulation.receive(piece, &mut station, &mut replies);
-        }
-        let mut asker = Bench::new(dialect, |_| {});
-        asker.client.order(Order::Greet, &mut asker.exchange);
-        (replies, exchange) = (Replies::default(), Exchange::at(exchange.now));
-        asker.exchange.writes.iter().for_each(|bytes| emulation.receive(bytes, &mut station, &mut replies));
-        replies.0.iter().for_each(|(_, bytes)| client.receive(bytes, &mut exchange));
-        prop_assert!(exchange.news.contains(&News::Greeted));
-    }
 }

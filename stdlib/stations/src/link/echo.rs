@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 const PATIENCE: Duration = Duration::from_millis(1500);
 
 /// One value in the station, such as a locomotive's speed.
-pub(super) struct Echo<T> {
+pub(crate) struct Echo<T> {
     /// What the railway takes the value to be.
     pub believed: Option<T>,
     pub heard: Option<T>,

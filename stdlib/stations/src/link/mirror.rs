@@ -11,7 +11,7 @@ use crate::equipment::Equipment;
 use crate::wire::*;
 
 /// It holds the layout's equipment only, so no station can make it grow.
-pub(super) struct Mirror {
+pub(crate) struct Mirror {
     pub track: Echo<Track>,
     pub locomotives: BTreeMap<u16, Decoder>,
     outputs: AHashMap<u16, Echo<Output>>,
@@ -21,7 +21,7 @@ pub(super) struct Mirror {
 }
 
 #[derive(Default)]
-pub(super) struct Decoder {
+pub(crate) struct Decoder {
     pub speed: Echo<Speed>,
     functions: [Echo<bool>; LAST_FUNCTION as usize + 1],
 }

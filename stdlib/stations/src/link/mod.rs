@@ -5,7 +5,7 @@
 //! or a stalled terminal does can keep it from stopping the trains.
 
 mod echo;
-mod mirror;
+pub(crate) mod mirror;
 mod pulses;
 mod pump;
 mod safety;

@@ -1,14 +1,8 @@
-//! Damaged scripts, which must get a plain error or else run.
+//! Damage to text, a word or a line at a time.
 
 use std::ops::Range;
 
 use fastrand::Rng;
-use railyard::{Compiler, MemoryFiles, MessageFormat};
-
-use crate::run::run_untrusted;
-use crate::{Corpus, Fuzzer, Input, Reach};
-
-pub struct MutatedSources(pub Corpus);
 
 /// What people paste, and what lexers and number parsers trip on.
 const AWKWARD: [&str; 21] = [
@@ -30,36 +24,9 @@ const EDGE_NUMBERS: [&str; 12] = [
     "99999999999999999999",
 ];
 
-impl Fuzzer for MutatedSources {
-    fn input(&self, seed: u64) -> Input {
-        let (mut rng, scripts) = (Rng::with_seed(seed), &self.0.scripts);
-        let (path, original) = &scripts[rng.usize(..scripts.len())];
-        let akin: Vec<_> = scripts.iter().filter(|s| s.0.extension() == path.extension()).collect();
-        let mut bytes = original.clone();
-        for _ in 0..[1, 1, 1, 2, 4][rng.usize(..5)] {
-            let donor = if rng.bool() { original } else { &akin[rng.usize(..akin.len())].1 };
-            mutate(&mut bytes, donor, &mut rng);
-        }
-        Input { path: path.clone(), bytes, seed }
-    }
-
-    fn judge(&self, input: &Input) -> Result<Reach, String> {
-        let files = MemoryFiles::default().with(&input.path, input.bytes.clone());
-        let compiler = Compiler::new(&files);
-        let mut problems = compiler.check(&[&input.path]);
-        let built = compiler.build(&[&input.path]);
-        problems.extend(built.as_ref().err().into_iter().flat_map(|error| error.problems.clone()));
-        for problem in problems {
-            let rendered = problem.render(MessageFormat::Human);
-            if rendered.contains("bug in Railyard") {
-                return Err(rendered);
-            }
-        }
-        built.map_or(Ok(Reach::Refused), |program| run_untrusted(&program))
-    }
-}
-
-fn mutate(bytes: &mut Vec<u8>, donor: &[u8], rng: &mut Rng) {
+/// New words and lines come from the text itself, or from one of `examples`.
+pub fn damage(bytes: &mut Vec<u8>, examples: &[Vec<u8>], rng: &mut Rng) {
+    let donor = if rng.bool() { &bytes.clone() } else { &examples[rng.usize(..examples.len())] };
     let (here, there) = (token(bytes, rng), token(donor, rng));
     let (range, new) = match rng.u8(..20) {
         // A word for a word often still compiles, and so reaches the later stages.
