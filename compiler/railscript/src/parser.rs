@@ -227,7 +227,7 @@ impl<'a> Parser<'a> {
 
     fn report(&mut self, problem: Diagnostic) {
         if !self.given_up {
-            self.errors.push(problem);
+            problem.add_to(&mut self.errors);
         }
     }
 

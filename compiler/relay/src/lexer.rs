@@ -310,7 +310,7 @@ impl Scanner<'_> {
         let follows_another = (self.out.tokens.last())
             .is_some_and(|last| last.kind == Kind::Invalid && !self.starts_line);
         if !follows_another {
-            self.out.errors.push(explain_stray(Span::new(self.source, start..after), stray));
+            explain_stray(Span::new(self.source, start..after), stray).add_to(&mut self.out.errors);
         }
         if !stray.is_whitespace() {
             self.push_scanned(Kind::Invalid, start);
@@ -332,7 +332,7 @@ impl Scanner<'_> {
     }
 
     fn error(&mut self, range: std::ops::Range<usize>, message: String) {
-        self.out.errors.push(Diagnostic::error(Span::new(self.source, range), message));
+        Diagnostic::error(Span::new(self.source, range), message).add_to(&mut self.out.errors);
     }
 }
 

@@ -28,7 +28,23 @@ pub struct Label {
     pub message: String,
 }
 
+/// Nobody reads further, and a large file of junk would otherwise fill the memory with them.
+const MOST_KEPT: usize = 10_000;
+
 impl Diagnostic {
+    /// Adds it, unless `list` is full. A full list says so, and has an error if one was left out.
+    pub fn add_to(self, list: &mut Vec<Self>) {
+        let is_told =
+            |last: &Self| last.severity == Severity::Error || self.severity == last.severity;
+        if list.len() < MOST_KEPT {
+            list.push(self);
+        } else if list.len() == MOST_KEPT || !list.last().is_some_and(is_told) {
+            let message =
+                format!("there are more than {MOST_KEPT} problems, so the rest are left out");
+            list.push(Self { severity: self.severity, ..Self::error(self.span, message) });
+        }
+    }
+
     pub fn error(span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
         Self {
             severity: Severity::Error,

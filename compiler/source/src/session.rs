@@ -62,7 +62,7 @@ impl<'files> Session<'files> {
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
         if diagnostic.severity == Severity::Error || self.goal != Goal::Build {
-            self.diagnostics.push(diagnostic);
+            diagnostic.add_to(&mut self.diagnostics);
         }
     }
 

@@ -26,11 +26,15 @@ pub(crate) fn amounts(items: &[Item<'_>], problems: &mut Vec<Diagnostic>) {
     for item in items {
         match item.atom {
             Atom::Group { items, .. } => amounts(items, problems),
-            Atom::Sized(_, distance) => problems.extend(out_of_range(distance)),
+            Atom::Sized(_, distance) => check_range(distance, problems),
             _ => {}
         }
-        problems.extend(item.count.and_then(out_of_range));
+        item.count.into_iter().for_each(|count| check_range(count, problems));
     }
+}
+
+fn check_range(amount: Amount<'_>, problems: &mut Vec<Diagnostic>) {
+    out_of_range(amount).into_iter().for_each(|problem| problem.add_to(problems));
 }
 
 fn out_of_range(amount: Amount<'_>) -> Option<Diagnostic> {
@@ -54,7 +58,7 @@ fn stated_dialect(tree: &Tree<'_>, problems: &mut Vec<Diagnostic>) -> Option<&'s
         } else if known.is_some() {
             let message = "this comment does not choose the dialect";
             let problem = Diagnostic::warning(token.span, message);
-            problems.push(problem.help("make it the whole of the first line"));
+            problem.help("make it the whole of the first line").add_to(problems);
         }
     }
     stated

@@ -24,7 +24,7 @@ pub fn parse<'a>(
         parser.item(token);
     }
     while let Some(group) = parser.groups.last() {
-        parser.problems.push(messages::not_closed(group.opener, group.bracket));
+        messages::not_closed(group.opener, group.bracket).add_to(parser.problems);
         let item = parser.close_group(Span::new(source, text.len()..text.len()));
         parser.items.push(item);
     }
@@ -70,7 +70,7 @@ impl<'a> Parser<'a, '_> {
     fn open_group(&mut self, bracket: Bracket, opener: Span) {
         self.groups.push(OpenGroup { bracket, opener, first_item: self.items.len() });
         if self.groups.len() == MAX_NESTING + 1 {
-            self.problems.push(messages::too_deep(opener));
+            messages::too_deep(opener).add_to(self.problems);
         }
         self.nesting = self.nesting.max(self.groups.len());
     }
@@ -80,12 +80,8 @@ impl<'a> Parser<'a, '_> {
             return self.fail(closer, messages::no_opener(closer, bracket));
         };
         if group.bracket != bracket {
-            self.problems.push(messages::wrong_closer(
-                closer,
-                bracket,
-                group.opener,
-                group.bracket,
-            ));
+            messages::wrong_closer(closer, bracket, group.opener, group.bracket)
+                .add_to(self.problems);
         }
         self.close_group(closer)
     }
@@ -112,7 +108,7 @@ impl<'a> Parser<'a, '_> {
                 if token.kind != TokenKind::Number {
                     self.take_on_line(token, |kind| kind == TokenKind::Number);
                 } else {
-                    self.problems.push(messages::lone_number(span, text));
+                    messages::lone_number(span, text).add_to(self.problems);
                 }
                 once(Atom::Error, span)
             }
@@ -189,7 +185,7 @@ impl<'a> Parser<'a, '_> {
         let closer = self.take_if(|_| true).unwrap_or(opener);
         if closer.kind == TokenKind::Close(Bracket::Square) {
             let (wrong, right) = (Bracket::Square, Bracket::Round);
-            self.problems.push(messages::wrong_closer(closer.span, wrong, opener.span, right));
+            messages::wrong_closer(closer.span, wrong, opener.span, right).add_to(self.problems);
         }
         let span = word.span.to(closer.span);
         match amount {
@@ -201,7 +197,7 @@ impl<'a> Parser<'a, '_> {
     fn count(&mut self, times: Token) -> Option<Amount<'a>> {
         let amount = self.amount(Range::Count, times);
         if amount.is_none() && self.peek().is_none_or(|next| next.kind != TokenKind::Nameless) {
-            self.problems.push(messages::no_count(times.span));
+            messages::no_count(times.span).add_to(self.problems);
         }
         amount
     }
@@ -218,17 +214,18 @@ impl<'a> Parser<'a, '_> {
     /// Reports `token` if it would be wrong anywhere.
     fn report_mistake(&mut self, token: Token) {
         let (span, text) = (token.span, self.text_of(token));
-        self.problems.extend(match token.kind {
+        let problem = match token.kind {
             TokenKind::Unknown => Some(messages::unknown_word(span, text)),
             TokenKind::Stray => Some(messages::stray(span, text)),
             TokenKind::Nameless => Some(messages::nameless(span, text)),
             TokenKind::UnclosedComment => Some(messages::comment_not_closed(span)),
             _ => None,
-        });
+        };
+        problem.into_iter().for_each(|problem| problem.add_to(self.problems));
     }
 
     fn fail(&mut self, span: Span, problem: Diagnostic) -> Item<'a> {
-        self.problems.push(problem);
+        problem.add_to(self.problems);
         once(Atom::Error, span)
     }
 

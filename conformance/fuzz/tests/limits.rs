@@ -65,3 +65,15 @@ fn a_chain_may_change_language_only_so_often() {
     assert_eq!(build_chain(100, file), Ok(()));
     assert!(build_chain(101, file).unwrap_err().contains("limit of 100"));
 }
+
+#[test]
+fn a_flood_of_problems_is_cut_short() {
+    for (name, junk) in
+        [("a.relay", "}\n"), ("a.relay", "x;"), ("a.syntrax", "["), ("a.syntrax", "$ ")]
+    {
+        let files = MemoryFiles::default().with(name, junk.repeat(30_000));
+        let problems = Compiler::new(&files).check(&[name]);
+        assert!(problems.len() < 10_010, "{} for {junk:?}", problems.len());
+        assert!(problems.iter().any(|problem| problem.message.contains("the rest are left out")));
+    }
+}

@@ -295,7 +295,7 @@ impl<'a> Parser<'a> {
     #[cold]
     fn report(&mut self, span: Span, message: impl Into<String>) {
         if !self.is_lost && !self.gave_up {
-            self.errors.push(Diagnostic::error(span, message));
+            Diagnostic::error(span, message).add_to(&mut self.errors);
         }
     }
 }

@@ -227,7 +227,7 @@ impl<'a> Parser<'a> {
     /// One place gets one message.
     fn report(&mut self, problem: Diagnostic) {
         if self.problems.last().is_none_or(|last| last.span != problem.span) {
-            self.problems.push(problem);
+            problem.add_to(&mut self.problems);
         }
     }
 
