@@ -9,7 +9,7 @@ use railyard_layout::{Label, Layout};
 use railyard_source::{Diagnostic, Files, Session};
 
 use railyard_stdlib_trainzscript::{
-    CLEAR_MESSAGES, Log, Settings, Stretch, resume_deliveries, wanted_classes,
+    CLEAR_MESSAGES, FIND_OBJECT, Log, Settings, Stretch, resume_deliveries, wanted_classes,
 };
 use railyard_vm::{FiberId, Vm};
 
@@ -82,10 +82,12 @@ impl Language for TrainzScript {
     }
 
     fn install(&self, vm: &mut Vm, run: &Run, part: &Program) -> Result<(), Error> {
+        let imports = |name| part.imports.iter().any(|import| import.name == name);
         let settings = Settings {
             traces: run.options.railway.trace,
             measures_stretches: run.options.stretches,
-            clears_messages: part.imports.iter().any(|import| import.name == CLEAR_MESSAGES),
+            clears_messages: imports(CLEAR_MESSAGES),
+            finds_objects: imports(FIND_OBJECT),
         };
         vm.enter(|ctx| railyard_stdlib_trainzscript::install(ctx, settings, Log(run.note.clone())));
         Ok(())

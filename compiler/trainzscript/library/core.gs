@@ -5,6 +5,8 @@ static class $Compiler
   // The method 'void name(Message)' of a listener, as a number for CallHandler; or 0.
   native int FindHandler(object listener, string name);
   native void CallHandler(int handler, object listener, Message message);
+  // False only if no part of the program can broadcast a message with this major string.
+  native bool MayBroadcast(string major);
   // A new instance of the Library class that an asset names, or null.
   native object NewLibrary(int asset);
   // A new instance of a script's class that a layout can attach, or null; and its asset.
@@ -74,7 +76,9 @@ static class $Messages
   native void Post(object src, int srcId, object dst, int dstId, string major, string minor, object params, float seconds);
   native void Clear(int dstId, string major, string minor);
   native void AddHandler(object listener, int listenerId, int targetId, string major, string minor, string name, int handler);
-  native void Sniff(int listenerId, int targetId, string major, string minor, bool state);
+  // Likewise, but keeps neither object alive. Gives whether the handler is new.
+  native bool TieHandler(object listener, int listenerId, int targetId, string major, string minor, string name, int handler, object target);
+  native void Sniff(object listener, int listenerId, int targetId, string major, string minor, bool state);
   native int NextHandler();
   // Gives the listener.
   native object FillForHandler(object message);

@@ -13,6 +13,8 @@ game class GameObject isclass GSObject
 
   // 0 until first needed.
   int $id;
+  // Those with a handler for its messages, who must live as long as it does.
+  $Listener $listeners;
 
   int $Id()
   {
@@ -32,8 +34,9 @@ game class GameObject isclass GSObject
 
   public GameObjectID GetGameObjectID()
   {
-    $Objects.Register(me, $Id());
-    return $Ids.Of($id);
+    GameObjectID id = $Ids.Of($Id());
+    id.$object = me;
+    return id;
   }
 
   public native void Sleep(float seconds);
@@ -63,19 +66,34 @@ game class GameObject isclass GSObject
 
   public void AddHandler(GameObject target, string major, string minor, string name)
   {
-    $Messages.AddHandler(me, $Id(), $Ids.OrZero(target), major, minor, name, $Compiler.FindHandler(me, name));
+    int id = $Id(), targetId = $Ids.OrZero(target), handler = $Compiler.FindHandler(me, name);
+    if ($Compiler.MayBroadcast(major))
+      $Messages.AddHandler(me, id, targetId, major, minor, name, handler);
+    else if ($Messages.TieHandler(me, id, targetId, major, minor, name, handler, target) and target and target != me)
+    {
+      $Listener listener = new $Listener();
+      listener.$object = me;
+      listener.$next = target.$listeners;
+      target.$listeners = listener;
+    }
   }
 
   public void Sniff(GameObject target, string major, string minor, bool state)
   {
-    $Messages.Sniff($Id(), $Ids.OrZero(target), major, minor, state);
+    $Messages.Sniff(me, $Id(), $Ids.OrZero(target), major, minor, state);
   }
 
   public void Sniff(GameObjectID target, string major, string minor, bool state)
   {
     if (target)
-      $Messages.Sniff($Id(), target.$id, major, minor, state);
+      $Messages.Sniff(me, $Id(), target.$id, major, minor, state);
   }
+};
+
+final class $Listener
+{
+  object $object;
+  $Listener $next;
 };
 
 game class Scenario isclass GameObject { };
@@ -92,6 +110,23 @@ final class Message
 final game class GameObjectID isclass GSObject
 {
   int $id;
+  // Null if it was read from text or a soup.
+  object $object;
+
+  // For storing where it can outlive this instance.
+  int $Stored()
+  {
+    if ($object)
+      $Objects.Register($object, $id);
+    return $id;
+  }
+
+  object $Object()
+  {
+    if ($object)
+      return $object;
+    return $Objects.Find($id);
+  }
 
   public bool DoesMatch(GameObjectID other) { return other and other.$id == $id; }
 
@@ -101,8 +136,8 @@ final game class GameObjectID isclass GSObject
     return candidate and candidate.$id == $id;
   }
 
-  public string SerialiseToString() { return "id:" + $id; }
-  public string GetDebugString() { return $Objects.DebugName($Objects.Find($id), $id); }
+  public string SerialiseToString() { return "id:" + $Stored(); }
+  public string GetDebugString() { return $Objects.DebugName($Object(), $id); }
 };
 
 static class $Ids
@@ -144,7 +179,7 @@ final static class Router
   {
     if (!id)
       return null;
-    return $Objects.Find(id.$id);
+    return id.$Object();
   }
 
   public GameObjectID SerialiseGameObjectIDFromString(string text) { return $Ids.Parse(text); }

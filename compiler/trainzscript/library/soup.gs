@@ -22,7 +22,7 @@ final game class Soup isclass GSObject
   public void SetNamedTag(string name, GameObjectID value)
   {
     if (value)
-      $Soups.SetId($writable, name, value.$id);
+      $Soups.SetId($writable, name, value.$Stored());
     else
       $Soups.SetText($writable, name, "");
   }

@@ -16,7 +16,7 @@ pub struct FieldId(pub u32);
 pub struct MethodId(pub u32);
 
 /// Parameters come first. A local's number is above that of any other in scope where it starts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct LocalId(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,12 +107,16 @@ pub struct Body<'a> {
     pub statements: &'a [Statement<'a>],
     /// All that running the body may need.
     pub uses: &'a [Use],
+    pub broadcasts: &'a [Major<'a>],
     pub uses_me: bool,
     /// Whether it calls or assigns anything. Initial values themselves do not count.
     pub has_effects: bool,
     /// Whether it is free of errors. Those of the game's own scripts are not reported.
     pub is_sound: bool,
 }
+
+/// The major string of a message, if it is known before the run.
+pub type Major<'a> = Option<&'a str>;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Local<'a> {

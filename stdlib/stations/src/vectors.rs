@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use railyard_layout::{Bus, LocomotiveId, LoconetFunctions, Output, Protocol};
+use railyard_layout::{Bus, LocomotiveId, LoconetFunctions, Output, Protocol, StationId};
 
 use crate::Dialect;
 use crate::equipment::Equipment;

@@ -25,6 +25,7 @@ pub use stretches::Stretch;
 pub use threads::resume_deliveries;
 
 pub const CLEAR_MESSAGES: &str = "trainz.Messages.Clear";
+pub const FIND_OBJECT: &str = "trainz.Objects.Find";
 
 /// What a run needs of the library.
 #[derive(Clone, Copy, Debug, Default)]
@@ -35,6 +36,8 @@ pub struct Settings {
     pub measures_stretches: bool,
     /// Whether the program imports [`CLEAR_MESSAGES`]. If not, posted messages need no index.
     pub clears_messages: bool,
+    /// Whether it imports [`FIND_OBJECT`]. If not, no id can keep an object alive.
+    pub finds_objects: bool,
 }
 
 pub fn install(ctx: &mut Ctx, settings: Settings, log: Log) {

@@ -6,7 +6,7 @@ use ahash::AHashMap;
 use railyard_vm::{Ctx, Interrupt, Native, Root, Value};
 
 use crate::args::{int, new_string, refuse};
-use crate::natives;
+use crate::{Settings, natives};
 
 /// About what a registered object costs outside the heap.
 const ENTRY_BYTES: usize = 80;
@@ -22,7 +22,10 @@ pub(crate) const NATIVES: &[Native] = natives![
         new_string(ctx, class_name(ctx, args[0]).to_owned().as_bytes())
     },
     "Objects.Register" "(any, int) -> null" => |ctx, args| {
-        register(ctx, args[0], int(args[1]), "").and(Ok(Value::NULL))
+        if ctx.service_or_default::<Settings>().finds_objects {
+            register(ctx, args[0], int(args[1]), "")?;
+        }
+        Ok(Value::NULL)
     },
     "Objects.Find" "(int) -> any" => |ctx, args| Ok(find(ctx, int(args[0]))),
     "Objects.Name" "(int) -> bytes" => |ctx, args| new_string(ctx, name(ctx, int(args[0])).as_bytes()),
@@ -34,7 +37,7 @@ pub(crate) const NATIVES: &[Native] = natives![
 #[derive(Default)]
 struct Objects {
     last_id: Cell<i32>,
-    /// Those whose id a script has seen, and those of the layout, each with its name.
+    /// Those whose id a script may look up, and those of the layout, each with its name.
     registered: RefCell<AHashMap<i32, (Root, String)>>,
 }
 

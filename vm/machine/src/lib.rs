@@ -35,6 +35,7 @@ pub use data::{Array, Bytes, Dict, Text, same_bytes, write_float};
 pub use declared::{DeclaredClass, DeclaredField};
 pub use error::{Failure, FailureKind, Interrupt, Outcome, TraceEntry};
 pub use halt::Halter;
+pub use heap::WeakRoot;
 pub use load::{LoadError, Loaded};
 pub use native::{Intrinsic, Native, NativeFn, RealFn};
 pub use open_class::ClassInfo;

@@ -3,6 +3,7 @@
 use ahash::AHashMap;
 use railyard_source::{Diagnostic, Severity, Span};
 
+use super::broadcasts::Broadcasts;
 use super::jumps::Jumps;
 use super::members::declared_twice;
 use super::{Constant, Model, Origin};
@@ -77,6 +78,7 @@ pub(super) struct Checker<'m, 'a, 'session, 'files> {
     /// The statements of every open block, innermost last.
     pub output: Vec<Statement<'a>>,
     pub uses: Vec<Use>,
+    pub broadcasts: Broadcasts<'a>,
     pub uses_me: bool,
     pub calls_inherited: bool,
     /// Counts calls and assignments.
@@ -100,6 +102,7 @@ impl<'m, 'a, 'session, 'files> Checker<'m, 'a, 'session, 'files> {
             jumps: Jumps::new(),
             output: Vec::new(),
             uses: Vec::new(),
+            broadcasts: Broadcasts::default(),
             uses_me: false,
             calls_inherited: false,
             effects: 0,
@@ -188,6 +191,7 @@ impl<'m, 'a, 'session, 'files> Checker<'m, 'a, 'session, 'files> {
             labels: arena.alloc_slice_copy(&self.jumps.labels),
             statements: arena.alloc_slice_fill_iter(self.output),
             uses: arena.alloc_slice_copy(&self.uses),
+            broadcasts: arena.alloc_slice_copy(&self.broadcasts.majors()),
             uses_me: self.uses_me,
             has_effects: self.effects > 0,
             is_sound: self.is_sound,

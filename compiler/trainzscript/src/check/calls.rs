@@ -65,6 +65,7 @@ impl<'a> Checker<'_, 'a, '_, '_> {
         is_virtual: bool,
         span: Span,
     ) -> Expr<'a> {
+        self.broadcasts.note_call(self.model[method].name(), &args, self.model[method].params);
         for (arg, &ty) in args[1..].iter_mut().zip(self.model[method].params) {
             *arg = self.converted(*arg, ty);
         }

@@ -171,6 +171,9 @@ impl<'a> Checker<'_, 'a, '_, '_> {
         let kind = match (read.kind, target.ungrouped().kind) {
             _ if read.ty == Type::UNKNOWN => return read,
             (ExprKind::Read(place), _) => {
+                if let Place::Local(local) = place {
+                    self.broadcasts.doubt(local);
+                }
                 let value = self.convert(value, read.ty);
                 ExprKind::Assign(place, self.keep(value))
             }

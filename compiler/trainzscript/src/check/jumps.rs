@@ -6,7 +6,7 @@ use railyard_source::{Diagnostic, Span};
 use super::body::Checker;
 use super::members::declared_twice;
 use crate::tree::{self, Literal, Name};
-use crate::typed::{Expr, ExprKind, LabelId, Pattern, Position, Statement, Type};
+use crate::typed::{Expr, ExprKind, LabelId, LocalId, Pattern, Position, Statement, Type};
 
 /// The pairs of strings must fit the operands of one instruction.
 const MAX_PATTERNS: usize = 5000;
@@ -144,7 +144,9 @@ impl<'a> Checker<'_, 'a, '_, '_> {
         self.output.extend([Statement::Zero(0..0), Statement::Zero(0..0)]);
         self.jumps.is_reachable = false;
         self.block(block);
-        self.output[at] = Statement::Zero(first_local..self.locals.len() as u32);
+        let skipped = first_local..self.locals.len() as u32;
+        skipped.clone().for_each(|local| self.broadcasts.doubt(LocalId(local)));
+        self.output[at] = Statement::Zero(skipped);
         at + 1
     }
 
@@ -291,6 +293,7 @@ impl<'a> Checker<'_, 'a, '_, '_> {
     }
 
     pub fn goto(&mut self, name: Name<'a>) {
+        self.broadcasts.has_goto = true;
         self.jumps.gotos.push(name);
         let label = self.named_label(name.text).id;
         self.jump(label);

@@ -4,6 +4,7 @@
 //! cost nothing until a script names them, and a file that many include is checked once.
 
 mod body;
+mod broadcasts;
 mod calls;
 mod classes;
 mod conversions;

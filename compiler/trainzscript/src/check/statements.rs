@@ -59,7 +59,9 @@ impl<'a> Checker<'_, 'a, '_, '_> {
         for &tree::Variable { name, value } in declaration.variables {
             let span = name.span;
             let value = value.map_or(Expr::zero(ty, span), |value| self.expression_of(value, ty));
-            let kind = ExprKind::Assign(Place::Local(self.declare(name, ty)), self.keep(value));
+            let local = self.declare(name, ty);
+            self.broadcasts.note_declaration(local, &value);
+            let kind = ExprKind::Assign(Place::Local(local), self.keep(value));
             self.output.push(Statement::Evaluate(Expr { kind, ty, span }));
         }
     }

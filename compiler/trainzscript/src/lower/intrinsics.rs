@@ -20,6 +20,7 @@ pub(super) enum Intrinsic {
     Sqrt,
     CallHandler,
     FindHandler,
+    MayBroadcast,
     NewLibrary,
     NewScripted,
     AssetOfScripted,
@@ -32,6 +33,7 @@ impl Intrinsic {
             ("Math", "Sqrt") => Intrinsic::Sqrt,
             ("$Compiler", "CallHandler") => Intrinsic::CallHandler,
             ("$Compiler", "FindHandler") => Intrinsic::FindHandler,
+            ("$Compiler", "MayBroadcast") => Intrinsic::MayBroadcast,
             ("$Compiler", "NewLibrary") => Intrinsic::NewLibrary,
             ("$Compiler", "NewScripted") => Intrinsic::NewScripted,
             ("$Compiler", "AssetOfScripted") => Intrinsic::AssetOfScripted,
@@ -86,6 +88,7 @@ impl Writer<'_, '_, '_, '_, '_> {
             Intrinsic::Sqrt => return self.f.op(Op::Sqrt(Numeric::Single), args),
             Intrinsic::CallHandler => self.call_handler(args),
             Intrinsic::FindHandler => self.find_handler(args[0], args[1]),
+            Intrinsic::MayBroadcast => return self.may_broadcast(args[0]),
             Intrinsic::NewLibrary => {
                 for (asset, class) in intrinsic.instantiates(self.to.model) {
                     let is_wanted = self.f.op(Op::Same, &[args[0], Value::int(asset.0 as i32)]);
@@ -147,6 +150,15 @@ impl Writer<'_, '_, '_, '_, '_> {
                 Value::int(0)
             });
         }
+    }
+
+    fn may_broadcast(&mut self, major: Value) -> Value {
+        let all: Option<Vec<_>> = self.to.reach.broadcasts.iter().cloned().collect();
+        for known in all.iter().flatten() {
+            let is_this = self.is_named(major, known);
+            self.return_if(is_this, |_| Value::bool(true));
+        }
+        Value::bool(all.is_none())
     }
 
     fn is_named(&mut self, given: Value, name: &str) -> Value {

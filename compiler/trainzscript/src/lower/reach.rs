@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use super::intrinsics::Intrinsic;
 use crate::check::Model;
 use crate::tree::Modifier;
-use crate::typed::{ClassId, MethodId, Type, Use};
+use crate::typed::{Body, ClassId, MethodId, Type, Use};
 
 #[derive(Default)]
 pub(super) struct Reach {
@@ -17,6 +17,8 @@ pub(super) struct Reach {
     /// The bodies that such calls can reach.
     pub dispatched: AHashSet<MethodId>,
     pub intrinsics: IndexSet<Intrinsic, RandomState>,
+    /// The major string of each message that may be broadcast, or nothing for one that is not known.
+    pub broadcasts: IndexSet<Option<String>, RandomState>,
     /// For each class, those of `classes` that are it or descend from it.
     instances: AHashMap<ClassId, Vec<ClassId>>,
     calls: AHashMap<ClassId, Vec<MethodId>>,
@@ -58,7 +60,7 @@ impl Reach {
     fn instantiate(&mut self, model: &mut Model, class: ClassId) {
         self.classes.insert(class);
         for &ancestor in model.complete(class) {
-            self.pending.extend(model.initializer(ancestor).uses);
+            self.take_in(&model.initializer(ancestor));
             self.instances.entry(ancestor).or_default().push(class);
             for method in self.calls.get(&ancestor).cloned().unwrap_or_default() {
                 self.dispatch(model, (ancestor, method), class);
@@ -67,6 +69,11 @@ impl Reach {
         if self.intrinsics.contains(&Intrinsic::FindHandler) {
             self.pending.extend(handlers(model, class).into_iter().map(Use::Direct));
         }
+    }
+
+    fn take_in(&mut self, body: &Body) {
+        self.pending.extend(body.uses);
+        self.broadcasts.extend(body.broadcasts.iter().map(|major| major.map(str::to_owned)));
     }
 
     fn dispatch(&mut self, model: &mut Model, call: (ClassId, MethodId), actual: ClassId) {
@@ -79,7 +86,7 @@ impl Reach {
     }
 
     fn enter(&mut self, model: &mut Model, method: MethodId) {
-        self.pending.extend(model.body(method).iter().flat_map(|body| body.uses));
+        model.body(method).iter().for_each(|body| self.take_in(body));
         if model[method].is(Modifier::Thread) {
             self.pending.push(Use::Direct(library_method(model, "$Threads", "IdOf")));
         }

@@ -44,10 +44,13 @@ pub(crate) const NATIVES: &[Native] = natives![
         Ok(Value::NULL)
     },
     "Messages.Clear" "(int, any, any) -> null" => posts::clear,
-    "Messages.AddHandler" "(any, int, int, any, any, any, int) -> null" => handlers::add,
+    "Messages.AddHandler" "(any, int, int, any, any, any, int) -> null" => |ctx, args| {
+        handlers::add(ctx, args).and(Ok(Value::NULL))
+    },
+    "Messages.TieHandler" "(any, int, int, any, any, any, int, any) -> bool" => handlers::add,
     "Messages.NextHandler" "() -> int" => handlers::next,
     "Messages.FillForHandler" "(any) -> any" => handlers::fill,
-    "Messages.Sniff" "(int, int, any, any, bool) -> null" => sniff,
+    "Messages.Sniff" "(any, int, int, any, any, bool) -> null" => sniff,
     "Messages.Fill" "(any) -> null" => waits::fill,
     "Waits.Enter" "(...) -> null" => waits::enter,
     "Waits.Next" "() -> int" => waits::next,
@@ -94,7 +97,7 @@ struct Topic {
     /// By target.
     handlers: AHashMap<i32, SmallVec<[Rc<handlers::Handler>; 1]>>,
     /// The target, the sniffer and the minor string.
-    sniffers: BTreeMap<(i32, i32, Name), Charge>,
+    sniffers: BTreeMap<(i32, i32, Name), (Root, Charge)>,
     sites: Vec<u32>,
 }
 
@@ -201,6 +204,10 @@ fn accepts(minor: &Name, message: &Message) -> bool {
 }
 
 impl Topic {
+    fn is_empty(&self) -> bool {
+        self.sniffers.is_empty() && self.handlers.is_empty() && self.sites.is_empty()
+    }
+
     #[inline]
     fn receivers(&self, ctx: &mut Ctx, message: &Message) -> Result<Receivers, Interrupt> {
         let Party { object: Some(_), id: dst } = message.dst else { return Ok(None) };
@@ -241,19 +248,26 @@ fn arrive(ctx: &mut Ctx, message: Rc<Message>) -> Result<Option<Delivery>, Inter
     if handlers.is_empty() {
         return waits::hear(ctx, &router, topic, &message, &receivers).and(Ok(None));
     }
-    Ok(Some(Delivery::new(message, receivers, handlers)))
+    Ok(Some(Delivery::new(ctx, message, receivers, handlers)))
 }
 
+/// `args` is the sniffer, its id, the target's id, the pattern, and whether to start.
 fn sniff<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
+    let (sniffer, args) = (args[0], &args[1..]);
     let (router, pattern) = (router(ctx), Pattern::of(ctx, &args[2..])?);
     let mut router = router.borrow_mut();
     let charge = router.ledger.charge(ctx, pattern.bytes())?;
     let key = (int(args[1]), int(args[0]), pattern.minor);
     if args[4].is_truthy() {
-        router.topics.entry(pattern.major).or_default().sniffers.insert(key, charge);
+        router
+            .topics
+            .entry(pattern.major)
+            .or_default()
+            .sniffers
+            .insert(key, (ctx.root(sniffer), charge));
     } else if let Some(topic) = router.topics.get_mut(&pattern.major) {
         topic.sniffers.remove(&key);
-        if topic.sniffers.is_empty() && topic.handlers.is_empty() && topic.sites.is_empty() {
+        if topic.is_empty() {
             router.topics.remove(&pattern.major);
         }
     }

@@ -124,6 +124,7 @@ impl<'h> Heap<'h> {
         let mut tracer = Tracer { heap: self, starts_cycle, is_thorough, has_more_roots: false };
         trace_roots(&mut tracer);
         let has_more_roots = tracer.has_more_roots;
+        self.promote_for_weak_roots();
         while let Some(slot) = self.remembered.pop() {
             self.visit(slot);
         }
@@ -142,6 +143,7 @@ impl<'h> Heap<'h> {
         let growth = survivors + std::mem::take(&mut self.cycle.growth_bytes);
         let budget = if is_thorough { usize::MAX } else { self.pace(growth) };
         if self.cycle.phase == Phase::Marking && self.mark(budget) && !has_more_roots {
+            self.clear_dead_weak_roots();
             self.cycle.live_bytes_last_time = self.cycle.marked_bytes;
             self.old.start_sweep(self.cycle.marked_bytes + self.cycle.newer_bytes);
             self.cycle.phase = Phase::Sweeping;
@@ -204,7 +206,7 @@ impl<'h> Heap<'h> {
     }
 
     #[inline(always)]
-    fn visit(&mut self, slot: &Cell<Value<'h>>) {
+    pub(super) fn visit(&mut self, slot: &Cell<Value<'h>>) {
         let Some(object) = slot.get().as_object() else { return };
         // SAFETY: the first word of an object is its header, or the address of its copy.
         let first_word = unsafe { object.start().read() };

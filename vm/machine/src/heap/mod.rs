@@ -17,6 +17,7 @@ mod object;
 mod old;
 mod remembered;
 mod strings;
+mod weak;
 
 use std::cell::Cell;
 use std::ops::Range;
@@ -24,6 +25,7 @@ use std::ops::Range;
 pub(crate) use collector::Tracer;
 pub(crate) use object::Object;
 pub use object::{Header, Kind, WORD};
+pub use weak::WeakRoot;
 
 use crate::shape::ShapeId;
 use crate::{Interrupt, Value};
@@ -59,6 +61,7 @@ pub(crate) struct Heap<'h> {
     /// Old buffers, each with slots whose values have been moved past the barrier.
     shifted: Vec<(Object<'h>, Range<usize>)>,
     cycle: collector::Cycle<'h>,
+    weak: weak::WeakRoots,
 }
 
 impl<'h> Heap<'h> {
@@ -75,6 +78,7 @@ impl<'h> Heap<'h> {
             remembered: Remembered::default(),
             shifted: Vec::new(),
             cycle: collector::Cycle::default(),
+            weak: weak::WeakRoots::default(),
         }
     }
 
