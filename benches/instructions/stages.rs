@@ -3,6 +3,7 @@
 use std::hint::black_box;
 use std::path::{Path, PathBuf};
 
+use ahash::random_state::{RandomSource, set_random_source};
 use iai_callgrind::{
     Callgrind, EventKind, LibraryBenchmarkConfig, library_benchmark, library_benchmark_group, main,
 };
@@ -22,6 +23,18 @@ fn limit(stage: &str) -> LibraryBenchmarkConfig {
         callgrind.hard_limits([(EventKind::Ir, most)]);
     }
     LibraryBenchmarkConfig::default().tool(callgrind).clone()
+}
+
+/// A table's seed has two parts. `run` builds ahash with a constant one, and this fixes the other.
+fn with_fixed_seeds<T>(setup: impl FnOnce() -> T) -> T {
+    struct Fixed;
+    impl RandomSource for Fixed {
+        fn gen_hasher_seed(&self) -> usize {
+            0
+        }
+    }
+    set_random_source(Fixed).expect("no table has been made yet");
+    setup()
 }
 
 /// A file of 200 copies of `unit`, with `#` standing for a copy's number and `~` for the next.
@@ -69,7 +82,8 @@ fn relay_rbc() -> Vec<u8> {
 fn machine(program: Program, jit: Jit) -> Machine {
     let mut options = RunOptions::default();
     options.jit = jit;
-    Machine::new(program, options, Host::default().output(std::io::sink())).unwrap()
+    let host = Host::default().output(std::io::sink()).function("half", |x: f64| x / 2.0);
+    Machine::new(program, options, host).unwrap()
 }
 
 /// The function has run often enough to have been compiled, if `jit` allows.
@@ -99,7 +113,7 @@ macro_rules! stages {
     ($($name:ident($input:ident: $ty:ty = $setup:expr) -> $result:ty $body:block)*) => {
         $(
             #[library_benchmark(config = limit(stringify!($name)))]
-            #[bench::once($setup)]
+            #[bench::once(with_fixed_seeds(|| $setup))]
             fn $name($input: $ty) -> $result $body
         )*
         library_benchmark_group!(name = all; benchmarks = $($name),*);
@@ -139,6 +153,11 @@ stages! {
     }
     collector(warm: (Machine, Handle) = warmed("churn", Jit::Auto)) -> Machine {
         call(warm)
+    }
+    host_calls(warm: (Machine, Handle) = warmed("askHost", Jit::Off)) -> Machine {
+        let (mut machine, function) = warm;
+        (0..10_000).for_each(|_| _ = black_box(machine.call::<f64>(&function, ()).unwrap()));
+        machine
     }
     simulator(railway: Machine = oval()) -> Machine {
         let mut railway = railway;
