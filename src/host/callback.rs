@@ -27,6 +27,16 @@ pub trait Method<State, Params>: 'static {
 
 /// What a host's function can take: a [`FromScript`] value, or a `&str`, which is lent for the
 /// call and not copied.
+///
+/// ```
+/// let _ = railyard::Host::default().function("length", |name: &str| name.len() as i32);
+/// ```
+///
+/// The collector may move the text afterwards, so a function cannot keep it:
+///
+/// ```compile_fail
+/// let _ = railyard::Host::default().function("length", |name: &'static str| name.len() as i32);
+/// ```
 pub trait Parameter {
     #[doc(hidden)]
     type Lent<'h>;
