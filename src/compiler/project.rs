@@ -41,6 +41,11 @@ impl Project {
     }
 
     fn of_folder(files: &dyn Files, folder: &Path) -> Result<Self, Error> {
+        if let Some(misspelt) = files.in_any_case(folder, MANIFEST) {
+            let message =
+                format!("'{}' must be named {MANIFEST}, in small letters", misspelt.display());
+            return Err(Error::input(message));
+        }
         let scripts = scripts_in(files, folder)?;
         let is_main =
             |path: &&PathBuf| path.file_stem().is_some_and(|s| s.eq_ignore_ascii_case("main"));

@@ -6,7 +6,7 @@ use railyard_bytecode::Program;
 use railyard_ir::Module;
 use railyard_relay::json::folder_roots;
 use railyard_relay::library::{LIBRARY, UNLOAD_EXPORT};
-use railyard_relay::project::{MANIFEST, SCRIPTS};
+use railyard_relay::project::{SCRIPTS, manifest_name};
 use railyard_source::{Files, Session};
 use railyard_stdlib_relay::allow_json_folder;
 use railyard_vm::Vm;
@@ -64,7 +64,7 @@ impl Language for Relay {
     }
 
     fn entry_of_folder(&self, files: &dyn Files, folder: &Path) -> Option<PathBuf> {
-        files.canonical(&folder.join(MANIFEST)).ok()?;
+        manifest_name(files, folder)?;
         self.pack_script(files, folder, "Main")
     }
 }
@@ -72,7 +72,8 @@ impl Language for Relay {
 impl Relay {
     /// One of the scripts that the game knows by name.
     fn pack_script(&self, files: &dyn Files, pack: &Path, name: &str) -> Option<PathBuf> {
-        let script = |extension| pack.join(SCRIPTS).join(name).with_extension(extension);
-        self.extensions().iter().map(script).find(|path| files.canonical(path).is_ok())
+        let scripts = files.in_any_case(pack, SCRIPTS)?;
+        let script = |extension| files.in_any_case(&scripts, &format!("{name}.{extension}"));
+        self.extensions().iter().find_map(script)
     }
 }

@@ -10,7 +10,7 @@ use bumpalo::Bump;
 use railyard_source::{Diagnostic, Session, SourceId, Span};
 
 use self::pack::Packs;
-pub use self::pack::{MANIFEST, Pack, SCRIPTS};
+pub use self::pack::{Pack, SCRIPTS, manifest_name};
 use crate::library::NativeModule;
 use crate::parser::parse;
 use crate::tree::{Import, Imported, StatementKind, Tree};

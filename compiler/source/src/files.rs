@@ -19,6 +19,14 @@ pub trait Files {
     fn exists(&self, path: &Path) -> bool {
         self.canonical(path).is_ok()
     }
+
+    /// The entry of `folder` that Windows would open under this name.
+    fn in_any_case(&self, folder: &Path, name: &str) -> Option<PathBuf> {
+        Some(folder.join(name)).filter(|exact| self.exists(exact)).or_else(|| {
+            let mut names = self.list(folder).ok()?.into_iter();
+            names.find(|found| found.eq_ignore_ascii_case(name)).map(|found| folder.join(found))
+        })
+    }
 }
 
 /// The message for a file or folder that could not be read.
@@ -34,6 +42,10 @@ pub fn cannot_read(path: &Path, cause: &io::Error) -> String {
 /// Reads UTF-8, or UTF-16 that has its byte-order mark.
 pub fn decode_text(bytes: &[u8]) -> Result<String, NotText> {
     match encoding_rs::UTF_8.decode(bytes) {
+        // UTF-16 without its mark, and UTF-32, can pass for text that is full of these.
+        (text, ..) if text.bytes().take(2).any(|byte| byte == 0) => {
+            Err(NotText { readable: String::new() })
+        }
         (text, _, false) => Ok(text.into_owned()),
         (text, _, true) => {
             let readable = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();

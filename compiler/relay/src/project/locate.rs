@@ -75,7 +75,8 @@ impl Loader<'_, '_, '_> {
     /// `check` takes each script as an entry, though a pack is run from its `Scripts` folder.
     fn near_pack_entry(&self, importer: ScriptId, written: &str) -> Option<Found> {
         let pack = self.scripts[importer.0].pack.filter(|_| self.session.goal == Goal::Check)?;
-        let path = self.script_file(&self.packs.found[pack].root.join(SCRIPTS), written)?;
+        let scripts = self.session.files.in_any_case(&self.packs.found[pack].root, SCRIPTS)?;
+        let path = self.script_file(&scripts, written)?;
         Some(Found { path, fence: self.fence_of(importer) })
     }
 

@@ -4,10 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
 use ahash::AHashMap;
-use railyard_source::{Diagnostic, Session, SourceId, Span};
+use railyard_source::{Diagnostic, Files, Session, SourceId, Span};
 use serde::Deserialize;
-
-pub const MANIFEST: &str = "Info.json";
 
 /// The folder of the scripts that the game knows by name.
 pub const SCRIPTS: &str = "Scripts";
@@ -133,17 +131,26 @@ impl Packs {
             return *known;
         }
         let files = session.files;
-        let pack = files.canonical(&canonical.join(MANIFEST)).is_ok().then(|| {
+        let pack = manifest_name(files, canonical).map(|name| {
             // Going up from a link leads elsewhere than going up from its spelling.
             let is_same = files.canonical(spelled).is_ok_and(|real| real == canonical);
             let root = if is_same { spelled } else { canonical }.to_owned();
-            let manifest = read_manifest(session, &root.join(MANIFEST)).unwrap_or_default();
+            let manifest = read_manifest(session, &root.join(name)).unwrap_or_default();
             self.found.push(Pack { root, canonical_root: canonical.to_owned(), manifest });
             self.found.len() - 1
         });
         self.by_folder.insert(canonical.to_owned(), pack);
         pack
     }
+}
+
+/// What the manifest is called, if `folder` is a pack. Other programs have an `info.json` too.
+pub fn manifest_name(files: &dyn Files, folder: &Path) -> Option<&'static str> {
+    let has = |name| files.exists(&folder.join(name));
+    if has("Info.json") {
+        return Some("Info.json");
+    }
+    (has("info.json") && files.in_any_case(folder, SCRIPTS).is_some()).then_some("info.json")
 }
 
 fn read_manifest(session: &mut Session, path: &Path) -> Option<Manifest> {
