@@ -176,7 +176,10 @@ impl<'h> Ctx<'h> {
                 limit if limit.is_multiple_of(1 << 20) => format!("{} MiB", limit >> 20),
                 limit => format!("{limit} bytes"),
             };
-            let message = format!("the script needs more memory than its limit of {size}");
+            let message = match std::mem::take(&mut self.heap.is_starved) {
+                true => format!("the system ran out of memory before the script's limit of {size}"),
+                false => format!("the script needs more memory than its limit of {size}"),
+            };
             let _ = self.halt(FailureKind::Limit, message);
         }
     }

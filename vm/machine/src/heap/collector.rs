@@ -96,7 +96,7 @@ impl<'h> Heap<'h> {
                 self.step(true, &mut trace_roots);
             }
         }
-        self.bytes_in_use() <= self.limit
+        self.bytes_in_use() <= self.limit && self.admit(0).is_ok()
     }
 
     /// Under stress a deep stack is scanned less often, or recursion would take quadratic time.

@@ -44,6 +44,9 @@ const LARGEST_YOUNG_WORDS: usize = (64 << 10) / WORD;
 const SHIFTS_REMEMBERED_WHOLE: Range<usize> = 16..remembered::MANY;
 const MOST_SHIFTED_BUFFERS: usize = 8;
 
+/// Up to this much, the system is taken to have room.
+const ASSUMED_BYTES: usize = 16 << 20;
+
 pub(crate) struct Heap<'h> {
     pub(crate) nursery: Nursery,
     /// The colour of old objects that are known to be alive.
@@ -51,6 +54,10 @@ pub(crate) struct Heap<'h> {
     pub(crate) wants_collection: bool,
     /// Set when an allocation was refused.
     pub(crate) exhausted: bool,
+    /// Set as well if it was the system, and not the limit, that refused.
+    pub(crate) is_starved: bool,
+    /// How much may be in use before the system is next asked whether it has room.
+    assured_bytes: usize,
     /// Bytes outside the heap that count against the limit, such as stacks.
     pub(crate) external_bytes: usize,
     limit: usize,
@@ -71,6 +78,8 @@ impl<'h> Heap<'h> {
             colour: collector::FIRST_COLOUR,
             wants_collection: false,
             exhausted: false,
+            is_starved: false,
+            assured_bytes: ASSUMED_BYTES,
             external_bytes: 0,
             limit,
             stress,
@@ -236,7 +245,7 @@ impl<'h> Heap<'h> {
             self.cycle.bytes_allocated += (words * WORD) as u64;
             self.old.allocate(words, self.colour)
         };
-        let start = start.ok_or_else(|| self.refuse())?;
+        let start = start.ok_or_else(|| self.starve())?;
         // SAFETY: no object is shorter than its header.
         unsafe { start.write(header.bits()) };
         Ok(start)
@@ -255,10 +264,27 @@ impl<'h> Heap<'h> {
     #[inline]
     pub(crate) fn admit(&mut self, bytes: usize) -> Result<(), Interrupt> {
         let ceiling = self.limit.saturating_add(self.limit / 2);
-        if bytes > self.limit || self.bytes_in_use().saturating_add(bytes) > ceiling {
+        let total = self.bytes_in_use().saturating_add(bytes);
+        if bytes > self.limit || total > ceiling {
             return Err(self.refuse());
         }
+        if total > self.assured_bytes { self.ask_system(total, bytes) } else { Ok(()) }
+    }
+
+    /// A collection or a growing `Vec` can only abort if the system refuses it. So each time that
+    /// use has grown by a quarter, the system must have room for as much again. Nothing is touched.
+    #[cold]
+    fn ask_system(&mut self, total: usize, new_bytes: usize) -> Result<(), Interrupt> {
+        let room = old::Chunk::new(total.saturating_add(new_bytes) / WORD);
+        std::hint::black_box(room).ok_or_else(|| self.starve())?;
+        self.assured_bytes = total.saturating_add(total / 4);
         Ok(())
+    }
+
+    #[cold]
+    fn starve(&mut self) -> Interrupt {
+        self.is_starved = true;
+        self.refuse()
     }
 
     #[cold]
