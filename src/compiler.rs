@@ -179,8 +179,8 @@ impl<'files> Compiler<'files> {
         for Part { module, session } in link::lower(self, project)? {
             let mut part = railyard_ir::compile(module, &session.sources, self.passes)
                 .map_err(|found| refusal(found, &session.sources))?;
-            for (file, (_, source)) in part.sources.iter_mut().zip(session.sources.iter()) {
-                file.path = name_of(&source.path);
+            for (path, (_, source)) in part.sources.iter_mut().zip(session.sources.iter()) {
+                *path = name_of(&source.path);
             }
             parts.push(railyard_bytecode::verify(part).map_err(|cause| {
                 Error::input(format!("a bug in Railyard made bytecode that is not valid: {cause}"))

@@ -149,7 +149,7 @@ impl Program {
     pub fn summary(&self) -> Vec<PartSummary> {
         let summarize = |part: &Verified| PartSummary {
             libraries: part.libraries.clone(),
-            sources: part.sources.iter().map(|file| file.path.clone()).collect(),
+            sources: part.sources.clone(),
             functions: part.functions.len(),
             instructions: part.functions.iter().map(|function| function.code.len()).sum(),
             has_debug_tables: part.functions.iter().any(|function| !function.positions.is_empty()),

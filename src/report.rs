@@ -59,7 +59,7 @@ impl Report {
         let entry =
             parts.first().and_then(|part| part.sources.first()).filter(|_| cargo.has_entry());
         let title =
-            entry.map_or("Run of armed scripts".to_owned(), |file| format!("Run of {}", file.path));
+            entry.map_or("Run of armed scripts".to_owned(), |file| format!("Run of {file}"));
         Self(Arc::new(Mutex::new(Recording { path, title, ..Recording::default() })))
     }
 

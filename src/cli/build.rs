@@ -32,7 +32,10 @@ impl Build {
         refuse_to_overwrite_other_work(&output)?;
         let tables = if self.strip { DebugTables::Strip } else { DebugTables::Keep };
         let program = self.includes.compiler().layout(self.layout.clone()).build(&self.paths)?;
-        write_atomically(&output, &program.to_rbc(tables))
+        let bytes = program.to_rbc(tables);
+        // The process is about to end, which frees a large program faster than we can.
+        std::mem::forget(program);
+        write_atomically(&output, &bytes)
     }
 }
 

@@ -72,7 +72,7 @@ impl Project {
     /// What a built program calls a file: the same on every machine, wherever the build ran.
     pub fn portable_name(&self, files: &dyn Files, path: &Path) -> String {
         // A built-in source is no file, so it has no folder either.
-        if files.canonical(path).is_err() {
+        if !files.exists(path) {
             return path.to_string_lossy().into_owned();
         }
         let real = |folder: &Path| files.canonical(folder).unwrap_or_else(|_| folder.to_owned());

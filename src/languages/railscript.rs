@@ -137,7 +137,7 @@ struct SourceNames(Vec<String>);
 
 impl SourceNames {
     fn of(part: &Program) -> Self {
-        Self(part.sources.iter().map(|file| file.path.clone()).collect())
+        Self(part.sources.clone())
     }
 
     fn place(&self, run: &Run, outline: &Outline, site: Site) -> Place {

@@ -48,7 +48,7 @@ impl Language for Relay {
 
     fn install(&self, vm: &mut Vm, run: &Run, part: &Program) -> Result<(), Error> {
         for (root, script) in folder_roots(part) {
-            if let Some(folder) = run.cargo.source_path(&script.path).and_then(Path::parent) {
+            if let Some(folder) = run.cargo.source_path(script).and_then(Path::parent) {
                 vm.enter(|ctx| allow_json_folder(ctx, root, run.files.clone(), folder.to_owned()));
             }
         }

@@ -33,7 +33,7 @@ impl Counters {
         let native = ImportId(part.imports.len() as u32);
         let signature = Signature::new([Type::Int], Type::Null);
         part.imports.push(Import { name: HIT.name.to_owned(), signature });
-        let files: Vec<Rc<str>> = part.sources.iter().map(|file| file.path[..].into()).collect();
+        let files: Vec<Rc<str>> = part.sources.iter().map(|path| path[..].into()).collect();
         for function in part.functions.iter_mut().filter(|function| !function.is_library) {
             add_probes(function, |source, line| {
                 counters.push(Counter { file: files[source as usize].clone(), line, hits: 0 });

@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use railyard_bytecode::{DebugTables, encode, verify};
+use railyard_bytecode::{DebugTables, decode, encode, verify};
 use railyard_ir::Passes;
 use railyard_source::{Goal, MemoryFiles, Session};
 
@@ -58,5 +58,8 @@ fn compile(paths: &[PathBuf]) -> std::io::Result<Vec<u8>> {
     }
     let program =
         railyard_ir::compile(module, &session.sources, Passes::On).expect("the IR is valid");
-    Ok(encode(&verify(program).expect("the bytecode is valid"), DebugTables::Strip))
+    let write = |program, tables| encode(&verify(program).expect("the bytecode is valid"), tables);
+    // A stripped file is deflated. Written once more, it costs no time to inflate at each start.
+    let stripped = decode(&write(program, DebugTables::Strip)).expect("it was just written");
+    Ok(write(stripped, DebugTables::Keep))
 }

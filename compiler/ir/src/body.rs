@@ -186,6 +186,11 @@ impl Body {
         }
     }
 
+    pub fn first_span(&self) -> Option<Span> {
+        (self.blocks.iter())
+            .find_map(|block| block.insts.iter().find_map(|inst| inst.span).or(block.end.span))
+    }
+
     pub fn block_ids(&self) -> impl DoubleEndedIterator<Item = Block> + use<> {
         (0..self.blocks.len() as u32).map(Block)
     }

@@ -42,7 +42,6 @@ pub struct FunctionBuilder {
 pub struct Variable(pub(crate) u32);
 
 /// A body whose variables have yet to become block parameters.
-#[derive(Clone, Default)]
 pub(crate) struct Draft {
     pub body: Body,
     pub variables: Vec<(Type, Option<StringId>)>,
@@ -61,7 +60,7 @@ impl FunctionBuilder {
         let mut this = Self {
             id,
             captures: declaration.captures.clone(),
-            draft: Draft::default(),
+            draft: Draft::with_usual_room(),
             first_capture: match declaration.kind {
                 FunctionKind::Plain => 0,
                 FunctionKind::Generator => generator::FIRST_CAPTURE,
@@ -70,9 +69,9 @@ impl FunctionBuilder {
             span: None,
             handler: None,
             covered_by: None,
-            tails: Vec::new(),
+            tails: Vec::with_capacity(16),
             head: Block::ENTRY,
-            latest: Vec::new(),
+            latest: Vec::with_capacity(16),
             blocks_begun: 0,
             changed_in_block: false,
         };
@@ -296,6 +295,19 @@ impl FunctionBuilder {
             let edges = targets.into_iter().map(|target| Edge { target, args: vec![] }).collect();
             self.draft.body[self.current].end =
                 Terminator { exit, operand, edges, span: self.span };
+        }
+    }
+}
+
+impl Draft {
+    /// Growing each list from nothing would take longer than writing a small function does.
+    fn with_usual_room() -> Self {
+        Self {
+            body: Body { blocks: Vec::with_capacity(16), values: Vec::with_capacity(32) },
+            variables: Vec::with_capacity(16),
+            reads: Vec::with_capacity(16),
+            writes: Vec::with_capacity(16),
+            ranks: Vec::with_capacity(16),
         }
     }
 }

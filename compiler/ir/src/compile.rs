@@ -1,15 +1,18 @@
 //! The whole way from a module to a program.
 
-use railyard_bytecode::{FuncId, Function, Names, Position, Program, SourceFile};
+use std::cell::LazyCell;
+
+use railyard_bytecode::{FuncId, Function, Names, Position, Program};
 use railyard_source::{Diagnostic, Sources, Span};
 
 use crate::body::Body;
 use crate::dominators::Dominators;
+use crate::module::Definition;
 use crate::passes::{KnownGlobals, optimise};
 use crate::print::Printer;
 use crate::refusal::{Budget, Refusal};
 use crate::validate::validate;
-use crate::{Module, emit, ssa};
+use crate::{Module, emit};
 
 /// Whether to optimise. A program does the same either way, so tests compare the two.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -57,16 +60,17 @@ fn for_each_body(
     passes: Passes,
     mut finish: impl FnMut(Body, Function) -> Result<(), Refusal>,
 ) -> Result<(), Diagnostic> {
-    let ids = (0..module.declarations.len() as u32).map(FuncId);
-    let bodies = ids.clone().map(|id| {
-        let start = module.drafts[id.index()].as_ref().and_then(|draft| first_span(&draft.body));
-        valid_body(module, id).map_err(|refusal| explain(refusal, module, id, start))
-    });
-    let bodies: Vec<Body> = bodies.collect::<Result<_, _>>()?;
-    let globals = (passes == Passes::On).then(|| KnownGlobals::find(module, &bodies));
+    let (definitions, module) = (std::mem::take(&mut module.definitions), &*module);
+    // A body is validated when it is first wanted, so that most are brought into the cache once.
+    let bodies = (0..).map(FuncId).zip(definitions);
+    let bodies: Vec<_> =
+        bodies.map(|(id, found)| LazyCell::new(move || valid_body(found, module, id))).collect();
+    let globals = (passes == Passes::On)
+        .then(|| KnownGlobals::find(module, |id| bodies.get(id.index())?.as_ref().ok()));
 
-    for (id, mut body) in ids.zip(bodies) {
-        let start = first_span(&body);
+    for (id, mut body) in (0..).map(FuncId).zip(bodies) {
+        let mut body = std::mem::replace(LazyCell::force_mut(&mut body), Ok(Body::default()))?;
+        let start = body.first_span();
         let explain = |refusal| explain(refusal, module, id, start);
         if let Some(globals) = &globals {
             optimise(&mut body, module, globals);
@@ -79,23 +83,20 @@ fn for_each_body(
     Ok(())
 }
 
-fn valid_body(module: &mut Module, id: FuncId) -> Result<Body, Refusal> {
-    let draft = module.drafts[id.index()].take();
-    let draft = draft.ok_or_else(|| Refusal::Invalid(None, "it was never defined".to_owned()))?;
-    let result = module.declaration(id).signature.result;
-    let (mut body, dominators) = ssa::construct(draft, result, module)?;
-    validate(&mut body, &dominators, module, id)?;
-    Ok(body)
+fn valid_body(found: Option<Definition>, module: &Module, id: FuncId) -> Result<Body, Diagnostic> {
+    let Some(Definition { start, body }) = found else {
+        let refusal = Refusal::Invalid(None, "it was never defined".to_owned());
+        return Err(explain(refusal, module, id, None));
+    };
+    body.and_then(|(mut body, dominators)| {
+        validate(&mut body, &dominators, module, id).and(Ok(body))
+    })
+    .map_err(|refusal| explain(refusal, module, id, start))
 }
 
 fn revalidate(mut body: Body, module: &Module, id: FuncId) -> Result<(), Refusal> {
     let dominators = Dominators::of(&body, &body.predecessors(), &mut Budget::new())?;
     validate(&mut body, &dominators, module, id)
-}
-
-fn first_span(body: &Body) -> Option<Span> {
-    (body.blocks.iter())
-        .find_map(|block| block.insts.iter().find_map(|inst| inst.span).or(block.end.span))
 }
 
 fn explain(refusal: Refusal, module: &Module, id: FuncId, start: Option<Span>) -> Diagnostic {
@@ -140,13 +141,10 @@ fn positions(spans: &[Option<Span>], sources: &Sources) -> Vec<Position> {
 
 fn assemble(module: Module, functions: Vec<Function>, sources: &Sources) -> Program {
     let paths = sources.iter().map(|(_, source)| source.path.to_string_lossy().into_owned());
-    let mut files: Vec<_> = paths.map(|path| SourceFile { path, fault_labels: vec![] }).collect();
-    for (source, labels) in module.fault_labels {
-        files[source.0 as usize].fault_labels = labels;
-    }
     Program {
         libraries: module.libraries,
-        sources: files,
+        sources: paths.collect(),
+        fault_labels: module.fault_labels,
         strings: module.strings.into_iter().collect(),
         blobs: module.blobs.into_iter().collect(),
         globals: module.globals,

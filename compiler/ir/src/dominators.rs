@@ -4,6 +4,7 @@ use crate::body::{Block, Body};
 use crate::graph::{Groups, Incoming};
 use crate::refusal::{Budget, Refusal};
 
+#[derive(Clone)]
 pub(crate) struct Dominators {
     /// Each block's place in a preorder walk of the tree, and the size of its subtree.
     subtrees: Vec<(u32, u32)>,

@@ -13,7 +13,7 @@ pub(crate) struct Incoming {
     pub edge: usize,
 }
 
-/// Lists that are numbered from zero, in two allocations.
+/// Lists that are numbered from zero, in two allocations, or in none if all are empty.
 pub(crate) struct Groups<T> {
     ends: Vec<u32>,
     items: Vec<T>,
@@ -63,12 +63,11 @@ impl Body {
 
     /// The edges into each block, in the order of the blocks that they start from.
     pub fn predecessors(&self) -> Groups<Incoming> {
-        let mut edges = Vec::with_capacity(self.blocks.len() * 2);
-        for from in self.block_ids() {
-            let targets = self[from].end.edges.iter().map(|edge| edge.target.0).enumerate();
-            edges.extend(targets.map(|(edge, target)| (target, Incoming { from, edge })));
-        }
-        Groups::new(self.blocks.len(), &edges)
+        let edges = (0..).map(Block).zip(&self.blocks).flat_map(|(from, block)| {
+            let targets = block.end.edges.iter().map(|edge| edge.target.0).enumerate();
+            targets.map(move |(edge, target)| (target, Incoming { from, edge }))
+        });
+        Groups::new(self.blocks.len(), edges)
     }
 
     /// Leaves out each edge to a block that a depth-first search is still inside.
@@ -98,19 +97,22 @@ impl Body {
 
 impl<T: Copy> Groups<T> {
     /// Each entry is the number of a list and an item for it. Items keep their order.
-    pub fn new(lists: usize, entries: &[(u32, T)]) -> Self {
+    pub fn new(lists: usize, entries: impl Iterator<Item = (u32, T)> + Clone) -> Self {
+        let Some((_, filler)) = entries.clone().next() else {
+            return Self { ends: Vec::new(), items: Vec::new() };
+        };
         let mut ends = vec![0; lists + 1];
-        entries.iter().for_each(|entry| ends[entry.0 as usize + 1] += 1);
+        entries.clone().for_each(|entry| ends[entry.0 as usize + 1] += 1);
         let mut total = 0;
         for end in &mut ends {
             total += std::mem::replace(end, total);
         }
-        let mut items: Vec<T> = entries.iter().map(|entry| entry.1).collect();
-        for &(list, item) in entries {
+        let mut items = vec![filler; total as usize];
+        entries.for_each(|(list, item)| {
             let end = &mut ends[list as usize + 1];
             items[*end as usize] = item;
             *end += 1;
-        }
+        });
         Self { ends, items }
     }
 }
@@ -119,6 +121,9 @@ impl<T> Index<usize> for Groups<T> {
     type Output = [T];
 
     fn index(&self, list: usize) -> &[T] {
-        &self.items[self.ends[list] as usize..self.ends[list + 1] as usize]
+        match self.ends[..] {
+            [] => &[],
+            _ => &self.items[self.ends[list] as usize..self.ends[list + 1] as usize],
+        }
     }
 }

@@ -6,10 +6,12 @@ use railyard_bytecode::{
     BlobId, Class, ClassId, Constant, Declarations, FaultKind, FuncId, FunctionKind, Global,
     GlobalId, Import, ImportId, Resource, Signature, StringId, Template, TemplateId, Type,
 };
-use railyard_source::SourceId;
+use railyard_source::Span;
 
-use crate::builder::Draft;
-use crate::{FunctionBuilder, Value};
+use crate::body::Body;
+use crate::dominators::Dominators;
+use crate::refusal::Refusal;
+use crate::{FunctionBuilder, Value, ssa};
 
 /// The tables of a [`Program`](railyard_bytecode::Program), with functions as IR. Nothing is
 /// checked until it is compiled, so a class or a template can be added first and filled in later.
@@ -21,12 +23,20 @@ pub struct Module {
     pub templates: Vec<Template>,
     pub exports: Vec<(String, FuncId)>,
     pub resources: Vec<Resource>,
+    pub fault_labels: Vec<(FaultKind, String)>,
     pub(crate) strings: IndexSet<String, RandomState>,
     pub(crate) blobs: IndexSet<Vec<u8>, RandomState>,
     pub(crate) imports: IndexSet<Import, RandomState>,
-    pub(crate) fault_labels: Vec<(SourceId, Vec<(FaultKind, String)>)>,
+
     pub(crate) declarations: Vec<Declaration>,
-    pub(crate) drafts: Vec<Option<Draft>>,
+    pub(crate) definitions: Vec<Option<Definition>>,
+}
+
+/// A function goes into SSA form as soon as it is defined, while its draft is still in the cache.
+#[derive(Clone)]
+pub(crate) struct Definition {
+    pub start: Option<Span>,
+    pub body: Result<(Body, Dominators), Refusal>,
 }
 
 /// What is known of a function before its code. Each field is as in
@@ -98,12 +108,6 @@ impl Module {
         }
     }
 
-    /// See [`SourceFile::fault_labels`](railyard_bytecode::SourceFile::fault_labels).
-    pub fn set_fault_labels(&mut self, source: SourceId, labels: &[(FaultKind, &str)]) {
-        let labels = labels.iter().map(|&(kind, label)| (kind, label.to_owned())).collect();
-        self.fault_labels.push((source, labels));
-    }
-
     /// Code can refer to the function at once. It must be defined before the module is compiled.
     pub fn declare_function(&mut self, name: &str, signature: Signature) -> FuncId {
         self.declare(name, FunctionKind::Plain, signature, Vec::new())
@@ -132,7 +136,10 @@ impl Module {
     pub fn define(&mut self, builder: FunctionBuilder) -> FuncId {
         let id = builder.id;
         self.declarations[id.index()].captures = builder.captures;
-        self.drafts[id.index()] = Some(builder.draft);
+        let (start, result) =
+            (builder.draft.body.first_span(), self.declaration(id).signature.result);
+        let body = ssa::construct(builder.draft, result, self);
+        self.definitions[id.index()] = Some(Definition { start, body });
         id
     }
 
@@ -146,8 +153,8 @@ impl Module {
         let (name, required) = (self.string(name), signature.params.len() as u32);
         let declared = Declaration { name, kind, is_library: false, signature, required, captures };
         self.declarations.push(declared);
-        self.drafts.push(None);
-        FuncId(self.drafts.len() as u32 - 1)
+        self.definitions.push(None);
+        FuncId(self.definitions.len() as u32 - 1)
     }
 }
 

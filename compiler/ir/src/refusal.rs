@@ -2,6 +2,7 @@
 
 use railyard_source::Span;
 
+#[derive(Clone)]
 pub(crate) enum Refusal {
     /// The script is past a limit. The words complete "the function 'f' is too large: ".
     TooLarge(Option<Span>, String),

@@ -79,9 +79,8 @@ fn place_parameters(
 
     let (blocks, variables) = (draft.body.blocks.len(), draft.variables.len());
     let mut joins = Vec::new();
-    let reads: Vec<_> = draft.reads.iter().map(|read| (read.1.0, read.0)).collect();
-    let writes: Vec<_> = draft.writes.iter().map(|write| (write.1.0, write.0)).collect();
-    let (reads, writes) = (Groups::new(variables, &reads), Groups::new(variables, &writes));
+    let reads = Groups::new(variables, draft.reads.iter().map(|read| (read.1.0, read.0)));
+    let writes = Groups::new(variables, draft.writes.iter().map(|write| (write.1.0, write.0)));
     let mut marks = vec![Marks::default(); blocks];
     let (mut pending, mut definitions) = (Vec::<Block>::new(), BinaryHeap::new());
 
@@ -128,7 +127,7 @@ fn place_parameters(
             }
         }
     }
-    Ok(Groups::new(blocks, &joins))
+    Ok(Groups::new(blocks, joins.iter().copied()))
 }
 
 /// Walks the dominator tree, knowing what each variable holds.
@@ -139,10 +138,9 @@ fn rename(
     zeros: &mut Zeros,
 ) -> Body {
     let Draft { mut body, variables, reads, writes, .. } = draft;
-    let reads: Vec<_> = reads.iter().map(|read| (read.0.0, (read.1, read.2))).collect();
-    let writes: Vec<_> = writes.iter().map(|write| (write.0.0, (write.1, write.2))).collect();
-    let reads = Groups::new(body.blocks.len(), &reads);
-    let writes = Groups::new(body.blocks.len(), &writes);
+    let blocks = body.blocks.len();
+    let reads = Groups::new(blocks, reads.iter().map(|read| (read.0.0, (read.1, read.2))));
+    let writes = Groups::new(blocks, writes.iter().map(|write| (write.0.0, (write.1, write.2))));
 
     let mut replacements = vec![None; body.values.len()];
     let mut held: Vec<Option<Value>> = vec![None; variables.len()];

@@ -7,7 +7,7 @@
 
 use std::path::{Path, PathBuf};
 
-use railyard_bytecode::{Program, Resource, SourceFile};
+use railyard_bytecode::{Program, Resource};
 use railyard_source::{Files, SourceId};
 
 const FILE: &str = "relay.json/";
@@ -24,7 +24,7 @@ pub(crate) fn folder_resource(root: u32, script: SourceId) -> Resource {
 }
 
 /// Each root that is no pack, with a script that lies in it.
-pub fn folder_roots(program: &Program) -> impl Iterator<Item = (u32, &SourceFile)> {
+pub fn folder_roots(program: &Program) -> impl Iterator<Item = (u32, &String)> {
     program.resources.iter().filter_map(|Resource { name, bytes }| {
         let script = u32::from_le_bytes(bytes[..].try_into().ok()?);
         Some((name.strip_prefix(FOLDER)?.parse().ok()?, program.sources.get(script as usize)?))

@@ -109,7 +109,7 @@ impl Names<'_> {
             writeln!(f, "library {}", printable(library))?;
         }
         for source in &program.sources {
-            writeln!(f, "source {}", printable(&source.path))?;
+            writeln!(f, "source {}", printable(source))?;
         }
         for import in &program.imports {
             writeln!(f, "import {}{}", printable(&import.name), self.signature(&import.signature))?;

@@ -28,7 +28,7 @@ pub use liveness::{Liveness, RegSet};
 pub use op::{Arith, BitOp, Comparison, Numeric, Op, Test};
 pub use program::{
     BlobId, ClassId, FaultKind, FuncId, Global, GlobalId, Import, ImportId, Program, Resource,
-    SourceFile, StringId, TemplateId,
+    StringId, TemplateId,
 };
 pub use types::{Constant, Element, Signature, Type};
 pub use typing::{Declarations, Typing};

@@ -9,7 +9,11 @@ use crate::{Class, Function, Signature, Template};
 pub struct Program {
     /// The libraries that a host must install before loading, such as `relay`.
     pub libraries: Vec<String>,
-    pub sources: Vec<SourceFile>,
+    /// Relative paths, with `/` between folders.
+    pub sources: Vec<String>,
+    /// Words that go before the VM's message when this program's code faults, such as
+    /// `ER_NullReference`.
+    pub fault_labels: Vec<(FaultKind, String)>,
     /// Member names and text constants.
     pub strings: Vec<String>,
     /// The contents of byte-string literals.
@@ -59,15 +63,6 @@ indexes! {
     ImportId,
     /// An index into [`Program::functions`].
     FuncId,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct SourceFile {
-    /// Relative, with `/` between folders.
-    pub path: String,
-    /// Words that go before the VM's message when code of this file faults, such as
-    /// `ER_NullReference`.
-    pub fault_labels: Vec<(FaultKind, String)>,
 }
 
 /// The errors that the VM itself raises, and that natives may raise too.

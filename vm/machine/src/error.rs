@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use railyard_bytecode::{FaultKind, FuncId, SourceFile};
+use railyard_bytecode::{FaultKind, FuncId, Position};
 
 use crate::call::Callee;
 use crate::heap::Kind;
@@ -119,7 +119,7 @@ impl<'h> Ctx<'h> {
         self.raise_text(message.as_ref(), None)
     }
 
-    /// As [`error`](Self::error), but if nothing catches it the source's label for `kind` goes
+    /// As [`error`](Self::error), but if nothing catches it the program's label for `kind` goes
     /// before the message.
     #[cold]
     pub fn fault(&mut self, kind: FaultKind, message: impl AsRef<str>) -> Interrupt {
@@ -212,13 +212,9 @@ impl<'h> Ctx<'h> {
         let (kind, message) = match &raised.cause {
             Cause::Halt(kind, message) => (*kind, message.clone()),
             Cause::Thrown(value, fault) => {
-                let source = raised
-                    .trace
-                    .first()
-                    .and_then(|&(function, pc)| self.source_of(function, pc as usize));
-                let labels = source.map_or(&[][..], |source| &source.fault_labels);
-                let label = labels.iter().find(|(kind, _)| Some(*kind) == *fault);
-                let mut message = label.map_or(String::new(), |(_, label)| format!("{label}: "));
+                let label = (raised.trace.first().zip(*fault))
+                    .and_then(|(&(function, _), fault)| self.image.fault_label(function, fault));
+                let mut message = label.map_or(String::new(), |label| format!("{label}: "));
                 if !value.write_plain(&mut message) {
                     message += &self.describe(*value);
                 }
@@ -232,17 +228,10 @@ impl<'h> Ctx<'h> {
 
     pub(crate) fn trace_entry(&self, id: FuncId, pc: usize) -> TraceEntry {
         let function = self.image.function(id);
-        let place = function.positions.get(pc).zip(self.source_of(id, pc));
+        let path = |at: &Position| self.image.sources[at.source as usize].clone();
         TraceEntry {
             function: self.image.name(function.name).to_owned(),
-            place: place.map(|(at, source)| (source.path.clone(), at.line, at.column)),
-        }
-    }
-
-    fn source_of(&self, function: FuncId, pc: usize) -> Option<&SourceFile> {
-        match self.image.function(function).positions.get(pc) {
-            Some(position) => self.image.sources.get(position.source as usize),
-            None => self.image.home_of(function),
+            place: function.positions.get(pc).map(|at| (path(at), at.line, at.column)),
         }
     }
 }

@@ -64,7 +64,7 @@ impl Lifetimes {
             budget.spend_entries(ranges.len().saturating_sub(1))?;
         }
         let use_counts = (0..body.values.len()).map(|value| uses[value].len() as u32).collect();
-        let across_yields = Groups::new(body.blocks.len(), &across_yields);
+        let across_yields = Groups::new(body.blocks.len(), across_yields.iter().copied());
         Ok(Self { ranges, use_counts, across_yields })
     }
 }
@@ -157,7 +157,7 @@ impl<'a> Points<'a> {
                 ways.push((edge.target.0, WayIn { from, end, is_yield }));
             }
         }
-        Groups::new(self.body.blocks.len(), &ways)
+        Groups::new(self.body.blocks.len(), ways.iter().copied())
     }
 
     /// For each value, the blocks that read it and the points just after they do.
@@ -174,6 +174,6 @@ impl<'a> Points<'a> {
                 edge.args.iter().for_each(|&arg| add(arg, self.leaving(block, number)));
             }
         }
-        Groups::new(self.body.values.len(), &uses)
+        Groups::new(self.body.values.len(), uses.iter().copied())
     }
 }

@@ -33,10 +33,10 @@ struct Frame<'a> {
 }
 
 impl KnownGlobals {
-    pub fn find(module: &Module, bodies: &[Body]) -> Self {
+    pub fn find<'a>(module: &Module, body_of: impl Fn(FuncId) -> Option<&'a Body>) -> Self {
         let mut this = Self(vec![None; module.globals.len()]);
         if let Some(&(_, entry)) = module.exports.iter().find(|export| export.0 == Program::ENTRY) {
-            this.trace(entry, module, bodies);
+            this.trace(entry, module, body_of);
         }
         this
     }
@@ -73,11 +73,16 @@ impl KnownGlobals {
     }
 
     /// Follows no loop, and enters no function twice. Gives nothing once it can go no further.
-    fn trace(&mut self, entry: FuncId, module: &Module, bodies: &[Body]) -> Option<()> {
-        let mut was_entered = vec![false; bodies.len()];
+    fn trace<'a>(
+        &mut self,
+        entry: FuncId,
+        module: &Module,
+        body_of: impl Fn(FuncId) -> Option<&'a Body>,
+    ) -> Option<()> {
+        let mut was_entered = vec![false; module.declarations.len()];
         let mut enter = |id: FuncId| {
             let is_new = !std::mem::replace(was_entered.get_mut(id.index())?, true);
-            let (body, values) = (&bodies[id.index()], AHashMap::new());
+            let (body, values) = (body_of(id)?, AHashMap::new());
             is_new.then_some(Frame { body, block: Block::ENTRY, next: 0, values })
         };
         let mut frames = vec![enter(entry)?];

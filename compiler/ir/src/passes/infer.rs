@@ -25,11 +25,10 @@ pub(super) fn narrow(body: &mut Body, module: &Module) {
         })
         .collect();
 
-    let mut lost_edges = false;
+    let (mut lost_edges, mut rewritten) = (false, Vec::new());
     for block in body.block_ids().filter(|block| states[block.index()] == State::Visited) {
-        let insts = std::mem::take(&mut body[block].insts);
-        let mut rewritten = Vec::with_capacity(insts.len());
-        for mut inst in insts {
+        let mut insts = std::mem::take(&mut body[block].insts);
+        for mut inst in insts.drain(..) {
             match simplify(inst.op, &facts.of_all(&inst.args), module) {
                 None => rewritten.push(inst),
                 Some(Simpler::Constant(constant)) => {
@@ -62,7 +61,8 @@ pub(super) fn narrow(body: &mut Body, module: &Module) {
                 }
             }
         }
-        body[block].insts = rewritten;
+        insts.append(&mut rewritten);
+        body[block].insts = insts;
         let end = &mut body[block].end;
         if let Some(edge) = edge_taken(&end.exit, facts.of(end.operand)) {
             end.keep_only(edge);
@@ -219,5 +219,5 @@ fn find_uses(body: &Body) -> Groups<(Block, Use)> {
             (0..).zip(&data.args).for_each(|(index, &arg)| add(arg, Use::Argument { edge, index }));
         }
     }
-    Groups::new(body.values.len(), &uses)
+    Groups::new(body.values.len(), uses.iter().copied())
 }

@@ -2,7 +2,7 @@
 
 use railyard_source::Span;
 
-use super::Parser;
+use super::{List, Parser};
 use crate::lexer::Kind;
 use crate::tree::{
     Body, Expr, ExprKind, Function, Import, Imported, Item, Member, MemberKind, Param,
@@ -89,15 +89,15 @@ impl<'a> Parser<'a> {
 
     pub(super) fn type_name(&mut self) -> TypeName<'a> {
         let root = self.name("the name of a type");
-        let mut members = self.list();
+        let mut members = List::new();
         while self.eat_across_lines(Kind::Dot) {
             members.push(self.member_name());
         }
-        TypeName { root, members: members.into_bump_slice() }
+        TypeName { root, members: self.keep(members) }
     }
 
     fn items(&mut self) -> &'a [Item<'a>] {
-        let mut items = self.list();
+        let mut items = List::new();
         let mut comma = None;
         while self.start_line() && self.at_item() {
             let first = self.at;
@@ -112,7 +112,7 @@ impl<'a> Parser<'a> {
             }
         }
         self.trailing_commas.extend(comma);
-        items.into_bump_slice()
+        self.keep(items)
     }
 
     fn at_item(&self) -> bool {
@@ -133,13 +133,13 @@ impl<'a> Parser<'a> {
     }
 
     fn members(&mut self) -> &'a [Member<'a>] {
-        let mut members = self.list();
+        let mut members = List::new();
         while self.start_line() {
             let first = self.at;
             members.extend(self.member());
             self.end_line(first);
         }
-        members.into_bump_slice()
+        self.keep(members)
     }
 
     fn member(&mut self) -> Option<Member<'a>> {
@@ -298,12 +298,12 @@ impl<'a> Parser<'a> {
 
     /// One item or more, with commas between them and no brackets around.
     pub(super) fn separated<T>(&mut self, item: fn(&mut Self) -> T) -> &'a [T] {
-        let mut items = self.list();
+        let mut items = List::new();
         items.push(item(self));
         while self.eat(Kind::Comma) {
             self.join_line();
             items.push(item(self));
         }
-        items.into_bump_slice()
+        self.keep(items)
     }
 }

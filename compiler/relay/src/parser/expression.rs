@@ -3,7 +3,7 @@
 use railyard_bytecode::{Arith, Comparison};
 use railyard_source::Span;
 
-use super::Parser;
+use super::{List, Parser};
 use crate::lexer::Kind;
 use crate::tree::{
     Assign, Body, Expr, ExprKind, Operation, Operator, Step, StepKind, Target, Word,
@@ -149,7 +149,7 @@ impl<'a> Parser<'a> {
     }
 
     fn operations(&mut self, first: Expr<'a>, level: Level) -> Expr<'a> {
-        let mut operations = self.list();
+        let mut operations = List::new();
         while let Some((_, operator)) = self.infix().filter(|(found, _)| *found == level) {
             let span = self.advance();
             if !self.refuse_foreign_operator(span) {
@@ -161,7 +161,7 @@ impl<'a> Parser<'a> {
                 break;
             }
         }
-        let kind = ExprKind::Binary(self.arena.alloc(first), operations.into_bump_slice());
+        let kind = ExprKind::Binary(self.arena.alloc(first), self.keep(operations));
         self.finish(first.span, kind)
     }
 
@@ -247,7 +247,7 @@ impl<'a> Parser<'a> {
     }
 
     fn postfix(&mut self, base: Expr<'a>) -> Expr<'a> {
-        let mut steps = self.list();
+        let mut steps = List::new();
         loop {
             let (start, next) = (self.span(), self.ahead(0).kind);
             let kind = match (next, self.peek()) {
@@ -271,7 +271,7 @@ impl<'a> Parser<'a> {
         if steps.is_empty() {
             return base;
         }
-        self.finish(base.span, ExprKind::Chain(self.arena.alloc(base), steps.into_bump_slice()))
+        self.finish(base.span, ExprKind::Chain(self.arena.alloc(base), self.keep(steps)))
     }
 
     fn arguments(&mut self) -> &'a [Expr<'a>] {

@@ -9,14 +9,17 @@ mod statement;
 mod text;
 
 use bumpalo::Bump;
-use bumpalo::collections::Vec as ArenaVec;
 use railyard_source::{Diagnostic, SourceId, Span};
+use smallvec::SmallVec;
 
 use crate::lexer::{Kind, Token, lex};
 use crate::tree::{Name, Tree, Word};
 
 /// How deep brackets, blocks and prefix operators may nest.
 pub const MAX_NESTING: u32 = 640;
+
+/// A list is gathered outside the arena, where the room that it outgrew would be lost.
+type List<T> = SmallVec<[T; 4]>;
 
 pub fn parse<'a>(arena: &'a Bump, source: SourceId, text: &'a str) -> (Tree<'a>, Vec<Diagnostic>) {
     let lexed = lex(source, text);
@@ -168,8 +171,8 @@ impl<'a> Parser<'a> {
         Name { text, span, id: self.name_count - 1 }
     }
 
-    fn list<T>(&self) -> ArenaVec<'a, T> {
-        ArenaVec::new_in(self.arena)
+    fn keep<T>(&self, list: List<T>) -> &'a [T] {
+        self.arena.alloc_slice_fill_iter(list)
     }
 
     /// Parses one level further in, or gives up on the file past the limit.
@@ -208,7 +211,7 @@ impl<'a> Parser<'a> {
     /// Items with commas between them, in brackets.
     fn comma_list<T>(&mut self, close: Kind, item: fn(&mut Self) -> T) -> &'a [T] {
         self.bracketed(close, |parser| {
-            let mut items = parser.list();
+            let mut items = List::new();
             while parser.peek() != close {
                 items.push(item(parser));
                 let comma = parser.span();
@@ -219,7 +222,7 @@ impl<'a> Parser<'a> {
                     parser.trailing_commas.push(comma);
                 }
             }
-            items.into_bump_slice()
+            parser.keep(items)
         })
     }
 

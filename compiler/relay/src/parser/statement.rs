@@ -1,6 +1,6 @@
 //! Statements and blocks.
 
-use super::Parser;
+use super::{List, Parser};
 use crate::lexer::Kind;
 use crate::tree::{Block, Case, Catch, Expr, For, Statement, StatementKind, Try};
 
@@ -13,11 +13,11 @@ pub(super) fn is_keyword(kind: Kind) -> bool {
 
 impl<'a> Parser<'a> {
     pub(super) fn top_level(&mut self) -> &'a [Statement<'a>] {
-        let mut statements = self.list();
+        let mut statements = List::new();
         loop {
             statements.extend_from_slice(self.statements(|_| false));
             if self.ahead(0).kind == Kind::End {
-                return statements.into_bump_slice();
+                return self.keep(statements);
             }
             let stray = self.advance();
             self.report(stray, "this '}' has no '{' to close");
@@ -54,13 +54,13 @@ impl<'a> Parser<'a> {
     }
 
     fn statements(&mut self, ends: fn(Kind) -> bool) -> &'a [Statement<'a>] {
-        let mut statements = self.list();
+        let mut statements = List::new();
         while self.start_line() && !ends(self.peek()) {
             let first = self.at;
             statements.push(self.statement());
             self.end_line(first);
         }
-        statements.into_bump_slice()
+        self.keep(statements)
     }
 
     /// Passes spare line breaks and semicolons, and says whether the block goes on.
@@ -155,7 +155,7 @@ impl<'a> Parser<'a> {
     }
 
     fn if_statement(&mut self) -> StatementKind<'a> {
-        let mut branches = self.list();
+        let mut branches = List::new();
         self.advance();
         let otherwise = loop {
             branches.push((self.expression(), self.block()));
@@ -166,7 +166,7 @@ impl<'a> Parser<'a> {
                 break Some(&*self.arena.alloc(self.block()));
             }
         };
-        StatementKind::If { branches: branches.into_bump_slice(), otherwise }
+        StatementKind::If { branches: self.keep(branches), otherwise }
     }
 
     fn while_statement(&mut self) -> StatementKind<'a> {
@@ -194,7 +194,7 @@ impl<'a> Parser<'a> {
     }
 
     fn cases(&mut self) -> &'a [Case<'a>] {
-        let mut cases = self.list();
+        let mut cases = List::new();
         let mut has_default = false;
         while self.start_line() {
             let (first, keyword) = (self.at, self.span());
@@ -215,7 +215,7 @@ impl<'a> Parser<'a> {
             let body = Block { statements, span: self.since(start) };
             cases.push(Case { patterns, body, keyword });
         }
-        cases.into_bump_slice()
+        self.keep(cases)
     }
 
     fn try_statement(&mut self) -> StatementKind<'a> {

@@ -3,7 +3,7 @@
 use bumpalo::collections::String as ArenaString;
 use railyard_source::Span;
 
-use super::Parser;
+use super::{List, Parser};
 use crate::lexer::Kind;
 use crate::tree::{Expr, ExprKind};
 
@@ -11,7 +11,7 @@ impl<'a> Parser<'a> {
     pub(super) fn string(&mut self) -> Expr<'a> {
         let open = self.advance();
         // Only the pieces of text are `Text` here, since an interpolation becomes a `Group`.
-        let mut parts = self.list();
+        let mut parts = List::new();
         loop {
             let start = self.span();
             let kind = match self.ahead(0).kind {
@@ -29,7 +29,7 @@ impl<'a> Parser<'a> {
             return self.finish(open, ExprKind::Invalid);
         }
         self.cook_parts(open, close, &mut parts);
-        let kind = match *parts.into_bump_slice() {
+        let kind = match *self.keep(parts) {
             [] => ExprKind::Text(""),
             [Expr { kind: text @ ExprKind::Text(_), .. }] => text,
             ref parts => ExprKind::Interpolation(parts),

@@ -107,7 +107,7 @@ impl Loader<'_, '_, '_> {
     fn script_file(&self, folder: &Path, written: &str) -> Option<PathBuf> {
         let files = self.session.files;
         let mut paths = EXTENSIONS.iter().map(|end| join(folder, &format!("{written}.{end}")));
-        paths.find(|path| files.canonical(path).is_ok() && !files.is_folder(path))
+        paths.find(|path| files.exists(path) && !files.is_folder(path))
     }
 
     fn fence_of(&self, script: ScriptId) -> Option<PathBuf> {

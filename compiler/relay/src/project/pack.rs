@@ -50,7 +50,7 @@ impl Pack {
             return;
         };
         let (files, text) = (session.files, session.sources[*source].bytes.clone());
-        let is_file = |path: PathBuf| files.canonical(&path).is_ok() && !files.is_folder(&path);
+        let is_file = |path: PathBuf| files.exists(&path) && !files.is_folder(&path);
         for (key, path) in exports.iter().filter(|(key, _)| !self.export(key).is_some_and(is_file))
         {
             let at = String::from_utf8_lossy(&text).find(&format!("\"{key}\"")).unwrap_or(0);

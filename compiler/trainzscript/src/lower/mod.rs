@@ -91,9 +91,7 @@ enum Function {
 impl Lowering<'_, '_, '_, '_> {
     fn finish(mut self) -> Module {
         self.module.require_library("trainzscript");
-        for (source, _) in self.model.session.sources.iter() {
-            self.module.set_fault_labels(source, &FAULT_LABELS);
-        }
+        self.module.fault_labels = FAULT_LABELS.map(|(kind, label)| (kind, label.into())).into();
         for (number, asset) in self.model.project.assets.iter().enumerate() {
             if number > 0 || !asset.text.is_empty() {
                 self.module.add_resource(&format!("trainz/asset/{number}"), asset.text.to_vec());

@@ -1,8 +1,8 @@
 //! The `.rbc` file. `docs/bytecode.md` specifies it.
 //!
 //! ```text
-//!  0       4         6        10      14
-//!  | magic | version | length | crc32 | tables | function headers | function bodies |
+//!  0       4         6        10      14        15
+//!  | magic | version | length | crc32 | packing | tables | function headers | function bodies |
 //! ```
 //!
 //! Headers come before bodies so that the operation table can tell the decoder how many operands
@@ -10,6 +10,7 @@
 //! been paid for in bytes.
 
 mod code;
+mod packing;
 mod wire;
 
 use std::borrow::Cow;
@@ -46,9 +47,10 @@ pub enum DecodeError {
 
 /// The same program gives the same bytes on any machine.
 pub fn encode(program: &Verified, debug: DebugTables) -> Vec<u8> {
-    let mut out = Writer::default();
+    let mut out = Writer { bytes: vec![packing::PLAIN] };
     out.put(&program.libraries);
     out.put(&program.sources);
+    out.put(&program.fault_labels);
     out.put(&*match debug {
         DebugTables::Keep => Cow::Borrowed(&program.strings[..]),
         DebugTables::Strip => Cow::Owned(strings_without_local_names(program)),
@@ -67,7 +69,10 @@ pub fn encode(program: &Verified, debug: DebugTables) -> Vec<u8> {
     for id in (0..program.functions.len() as u32).map(FuncId) {
         code::write_body(&mut out, program, id, debug);
     }
-    seal(&out.bytes)
+    match debug {
+        DebugTables::Keep => seal(&out.bytes),
+        DebugTables::Strip => seal(&packing::shrink(out.bytes)),
+    }
 }
 
 /// Puts a header before `payload`. Tests and fuzzers use it to get past the checksum.
@@ -79,10 +84,12 @@ pub fn seal(payload: &[u8]) -> Vec<u8> {
 
 /// The result is not to be trusted until it has been through [`verify`](crate::verify()).
 pub fn decode(file: &[u8]) -> Result<Program, DecodeError> {
-    let mut input = Reader { rest: unseal(file)? };
+    let contents = packing::unpack(unseal(file)?)?;
+    let mut input = Reader { rest: &contents };
     let mut program = Program {
         libraries: input.take()?,
         sources: input.take()?,
+        fault_labels: input.take()?,
         strings: input.take()?,
         blobs: input.take()?,
         globals: input.take()?,

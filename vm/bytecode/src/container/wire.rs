@@ -8,7 +8,6 @@ use super::DecodeError;
 /// The checksum was right, so the file was written this way.
 pub(super) const MALFORMED: DecodeError = DecodeError::Damaged("its contents are malformed");
 
-#[derive(Default)]
 pub(super) struct Writer {
     pub bytes: Vec<u8>,
 }

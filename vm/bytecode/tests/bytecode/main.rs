@@ -34,7 +34,7 @@ fn sample() -> Program {
     let property = MemberKind::Property { get: id(GETTER), set: None };
     Program {
         libraries: vec!["library".into()],
-        sources: vec![SourceFile { path: "a.rl".into(), fault_labels: vec![] }; 2],
+        sources: vec!["a.rl".into(); 2],
         strings: vec!["name".into(), "a_local".into()],
         blobs: vec![vec![0, 255]],
         globals: vec![

@@ -12,8 +12,8 @@ use std::rc::Rc;
 
 use ahash::AHashMap;
 use railyard_bytecode::{
-    Class, ClassId, Declarations, FuncId, Function, FunctionKind, GlobalId, Import, ImportId,
-    Program, Signature, SourceFile, StringId, Template, Type, Verified,
+    Class, ClassId, Declarations, FaultKind, FuncId, Function, FunctionKind, GlobalId, Import,
+    ImportId, Program, Signature, StringId, Template, Type, Verified,
 };
 
 use self::link::Link;
@@ -52,11 +52,11 @@ pub(crate) struct Image<'h> {
     pub(crate) templates: Vec<Option<Template>>,
     pub(crate) open_classes: Vec<OpenClass<'h>>,
     pub(crate) blobs: Vec<Rc<[u8]>>,
-    pub(crate) sources: Vec<SourceFile>,
+    pub(crate) sources: Vec<String>,
     pub(crate) exports: AHashMap<String, FuncId>,
     pub(crate) builtin_members: BuiltinMembers,
-    /// The first function and first source of each program that has a source.
-    homes: Vec<(FuncId, usize)>,
+    /// Those of each program, with its first function.
+    fault_labels: Vec<(FuncId, Vec<(FaultKind, String)>)>,
     resources: AHashMap<String, Rc<[u8]>>,
     symbols: Vec<(Rc<str>, Option<Value<'h>>)>,
     symbol_ids: AHashMap<Rc<str>, StringId>,
@@ -97,10 +97,9 @@ impl Image<'_> {
         })
     }
 
-    /// A source of the function's program, for when it has no positions.
-    pub(crate) fn home_of(&self, function: FuncId) -> Option<&SourceFile> {
-        let &(_, source) = self.homes.iter().rfind(|(first, _)| *first <= function)?;
-        self.sources.get(source)
+    pub(crate) fn fault_label(&self, function: FuncId, fault: FaultKind) -> Option<&str> {
+        let (_, labels) = self.fault_labels.iter().rfind(|(first, _)| *first <= function)?;
+        labels.iter().find(|(kind, _)| *kind == fault).map(|(_, label)| &label[..])
     }
 }
 
@@ -141,7 +140,7 @@ impl<'h> Ctx<'h> {
         let image = &mut self.image;
         image.templates.extend(program.templates.into_iter().map(|it| Some(link.template(it))));
         image.blobs.extend(program.blobs.into_iter().map(Rc::from));
-        image.homes.push((FuncId(link.first_function), image.sources.len()));
+        image.fault_labels.push((FuncId(link.first_function), program.fault_labels));
         image.sources.extend(program.sources);
         image.resources.extend(program.resources.into_iter().map(|it| (it.name, it.bytes.into())));
         let entry = program
