@@ -1,11 +1,9 @@
 //! Arrays, lists, byte strings, dictionaries and text.
 
-use railyard_bytecode::{
-    Arith, BlobId, Comparison, Element, FuncId, Numeric, Op, Operand, Type, generator,
-};
+use railyard_bytecode::{Arith, BlobId, Element, FuncId, Numeric, Op, Operand, Type};
 
 use railyard_vm::tier::sequence::{LENGTH, STORAGE};
-use railyard_vm::tier::{Form, Kind, Profile, Shape, ShapeId, WORD};
+use railyard_vm::tier::{Form, Kind, Profile, ShapeId, WORD};
 
 use super::dispatch::{Arm, Plan};
 use super::emit::Mobility;
@@ -19,13 +17,6 @@ enum Indexed {
     Dict,
     Text,
     Overloaded(FuncId),
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Iterated {
-    AsItIs,
-    ByKeys,
-    ByHook(FuncId),
 }
 
 impl Lifter<'_, '_> {
@@ -188,13 +179,19 @@ impl Lifter<'_, '_> {
         self.pure_after(proof, Action::TextChars, Form::Int, &[text])
     }
 
-    /// Guesses that the text is ASCII, whose characters are made already.
-    fn ascii_at(&mut self, text: Id, index: Id, proof: BlockId) -> Step<Id> {
-        let Some(table) = self.profile.ascii_table() else { return Err(self.hand_over()) };
-        let (index, chars) = (self.require_form(index, Form::Int)?, self.text_chars(text, proof));
+    /// Gives the count of its characters.
+    pub(super) fn require_ascii(&mut self, text: Id, proof: BlockId) -> Step<Id> {
+        let chars = self.text_chars(text, proof);
         let bytes = self.load(Cell::at(text, WORD, Type::Int, Effects::NONE, proof));
         let is_ascii = self.same(chars, bytes);
-        self.guard(is_ascii, Mobility::Free)?;
+        self.guard(is_ascii, Mobility::Free).and(Ok(chars))
+    }
+
+    /// Guesses that the text is ASCII, whose characters are made already.
+    pub(super) fn ascii_at(&mut self, text: Id, index: Id, proof: BlockId) -> Step<Id> {
+        let Some(table) = self.profile.ascii_table() else { return Err(self.hand_over()) };
+        let (index, chars) =
+            (self.require_form(index, Form::Int)?, self.require_ascii(text, proof)?);
         let is_there = self.below(index, chars);
         self.guard(is_there, Mobility::Pinned)?;
         let (holder, here) =
@@ -216,68 +213,5 @@ impl Lifter<'_, '_> {
     pub(super) fn ascii_code(&mut self, text: Id) -> Option<Id> {
         let constant = self.graph.constant(text).and_then(|text| self.profile.ascii_code(text));
         constant.map(|code| self.int(code.into())).or_else(|| self.ascii_codes.get(&text).copied())
-    }
-
-    pub(super) fn lift_iterate(&mut self, args: &[Id]) -> Step<Id> {
-        let plan = |this: &mut Self, shape| {
-            Some(Plan::own(match (shape, this.profile.shape(shape)) {
-                (ShapeId::ARRAY, _) | (_, Shape::Generator(_)) => Iterated::AsItIs,
-                (ShapeId::DICT, _) => Iterated::ByKeys,
-                _ => Iterated::ByHook(
-                    this.profile.hook("iterate").filter(|&hook| this.profile.fits(hook, 1))?,
-                ),
-            }))
-        };
-        let arm = |this: &mut Self, arm: Arm<Iterated>| match arm.plan {
-            Iterated::AsItIs => Ok(args[0]),
-            Iterated::ByKeys => this.slow_path_changing(Effects::NONE, args),
-            Iterated::ByHook(hook) => this.call_method(hook, args),
-        };
-        self.dispatch(args[0], plan, arm, |this| this.slow_path(args))
-    }
-
-    pub(super) fn lift_next(&mut self, args: &[Id]) -> Step<Id> {
-        let source = args[0];
-        let plan = |this: &mut Self, shape| match this.profile.shape(shape) {
-            Shape::Generator(body) => Some(Plan::own(Some(body))),
-            _ => (shape == ShapeId::ARRAY).then_some(Plan::own(None)),
-        };
-        let arm = |this: &mut Self, arm: Arm<Option<FuncId>>| match arm.plan {
-            Some(body) => this.resume(source, body, arm.proof),
-            None => this.next_element(source, args[1], arm.proof),
-        };
-        self.dispatch(source, plan, arm, |this| this.slow_path(args))
-    }
-
-    fn next_element(&mut self, array: Id, index: Id, proof: BlockId) -> Step<Id> {
-        let index = self.unboxed(index, Form::Int)?;
-        let is_there = self.is_in_bounds(array, index, proof);
-        let is_past = self.not(is_there);
-        self.branch(is_past, |this| {
-            let absent = this.absent();
-            this.conclude(absent)
-        })?;
-        let cell = self.element(array, index, Type::Any, proof, self.state.block);
-        let element = self.load(cell);
-        // Only crafted code puts the absent value in an array, and then its loop merely goes on.
-        self.present.insert(element);
-        Err(self.conclude(element)?)
-    }
-
-    fn resume(&mut self, source: Id, body: FuncId, proof: BlockId) -> Step<Id> {
-        let slot = generator::STATE_SLOT;
-        let cell = Cell::slot(source, slot as usize, Type::Int, Effects::numbered(slot), proof);
-        let (state, start) = (self.load(cell), self.int(generator::START));
-        let is_suspended =
-            self.typed(Op::Compare(Numeric::Int, Comparison::Ge), Form::Bool, &[state, start]);
-        self.guard(is_suspended, Mobility::Pinned)?;
-        // Making the generator may need to leave, which it cannot once the state has been set.
-        let inlined = self.body_to_inline(body, source, &[]);
-        if inlined.is_none() {
-            self.real(source);
-        }
-        let running = self.int(generator::RUNNING);
-        self.store(cell, running)?;
-        self.call_as_decided(body, inlined, source, &[state])
     }
 }

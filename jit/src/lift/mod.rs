@@ -15,6 +15,7 @@ mod emit;
 mod exits;
 mod instruction;
 mod intrinsics;
+mod iteration;
 mod loops;
 mod members;
 mod memory;

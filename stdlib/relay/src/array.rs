@@ -35,7 +35,7 @@ fn add<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
 
 fn add_all<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
     let (items, more) = (array(ctx, args[0])?, array(ctx, args[1])?);
-    items.splice(ctx, items.len()..items.len(), &more.iter().collect::<Vec<_>>())?;
+    items.extend(ctx, &more.iter().collect::<Vec<_>>())?;
     Ok(Value::NULL)
 }
 

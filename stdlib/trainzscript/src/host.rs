@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use railyard_vm::{Ctx, Interrupt, Native, Outcome, Value};
 
-use crate::args::{Buffer, float, int, lossy, scanned, text};
+use crate::args::{float, int, lossy, scanned, text};
 use crate::sequences::write_text;
 use crate::{Settings, natives};
 
@@ -13,7 +13,7 @@ const MILLIS_IN_A_DAY: u64 = 24 * 60 * 60 * 1000;
 
 pub(crate) const NATIVES: &[Native] = natives![
     "Interface.Print" "(any) -> null" => |ctx, args| {
-        ctx.print_line(&Buffer::from_slice(text(ctx, args[0]))).and(Ok(Value::NULL))
+        ctx.print_line(&Vec::from(text(ctx, args[0]))).and(Ok(Value::NULL))
     },
     "ScriptLogBase.Log" "(any) -> null" => log,
     "ScriptLogBase.LogCallStack" "(any) -> null" => log,
@@ -77,7 +77,7 @@ fn is_tracing(ctx: &Ctx) -> bool {
 /// `args` is the method's name, the receiver's and the arguments.
 fn record<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
     let [method, receiver, args @ ..] = args else { return Ok(Value::NULL) };
-    let mut line = Buffer::from_slice(b"call ");
+    let mut line = b"call ".to_vec();
     write_quoted(text(ctx, *receiver), &mut line);
     line.push(b' ');
     line.extend_from_slice(text(ctx, *method));
@@ -104,7 +104,7 @@ pub(crate) fn trace(ctx: &mut Ctx, event: &[u8]) -> Result<(), Interrupt> {
 }
 
 /// Writes a string as a literal, so that each event stays on one line.
-pub(crate) fn write_quoted(string: &[u8], out: &mut Buffer) {
+pub(crate) fn write_quoted(string: &[u8], out: &mut Vec<u8>) {
     out.push(b'"');
     for &byte in string {
         match byte {

@@ -1,9 +1,10 @@
 //! The operators on strings and arrays that are not instructions: joining, comparing, slicing.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use railyard_trainz_formats::number::write_float;
-use railyard_vm::{Ctx, FaultKind, Interrupt, Native, Outcome, Value};
+use railyard_vm::{Bytes, Ctx, FaultKind, Interrupt, Native, Outcome, Value};
 use smallvec::SmallVec;
 
 use crate::args::{Buffer, clamp, copy_of, int, lossy, new_string, refuse, substring, text};
@@ -45,22 +46,34 @@ fn join<'h>(ctx: &mut Ctx<'h>, parts: &[Value<'h>]) -> Outcome<'h> {
     // In `s = s + x` the first part is the long one, so it is copied only once.
     let first = parts.first().and_then(|first| first.as_bytes());
     let parts = if first.is_some() { &parts[1..] } else { parts };
-    let length: usize = parts.iter().map(|&part| text(ctx, part).len()).sum();
-    let mut joined = Buffer::new();
-    if length > joined.inline_size() {
-        ctx.check_memory(length)?;
-        joined.reserve_exact(length + 16 * parts.len());
+    let scratch = ctx.service_or_default::<Scratch>();
+    let mut joined = scratch.0.take();
+    for &part in parts {
+        if joined.len() > MOST_SCRATCH_KEPT {
+            ctx.check_memory(joined.len() + text(ctx, part).len())?;
+        }
+        write_text(ctx, part, &mut joined);
     }
-    parts.iter().for_each(|&part| write_text(ctx, part, &mut joined));
-    match first {
-        Some(first) => Ok(first.followed_by(ctx, &joined)?.value()),
+    let string = match first {
+        Some(first) => first.followed_by(ctx, &joined).map(Bytes::value),
         None => new_string(ctx, &joined),
+    };
+    if joined.capacity() <= MOST_SCRATCH_KEPT {
+        joined.clear();
+        scratch.0.set(joined);
     }
+    string
 }
 
+/// Room for joining, so that it need not be allocated each time.
+#[derive(Default)]
+struct Scratch(Cell<Vec<u8>>);
+
+const MOST_SCRATCH_KEPT: usize = 1 << 16;
+
 /// Appends the text of a string, an int, a float or a bool.
-#[inline]
-pub(crate) fn write_text<'h>(ctx: &Ctx<'h>, value: Value<'h>, out: &mut Buffer) {
+#[inline(always)]
+pub(crate) fn write_text<'h>(ctx: &Ctx<'h>, value: Value<'h>, out: &mut Vec<u8>) {
     if let Some(int) = value.as_int() {
         out.extend_from_slice(itoa::Buffer::new().format(int).as_bytes());
     } else if let Some(float) = value.as_single() {

@@ -155,11 +155,11 @@ pub enum Op {
     InitMember(StringId),
     /// `receiver, arguments -> any`: calls the method, or else what `GetMember` reads.
     Invoke(StringId),
-    /// `subject -> any`: an array or generator as it is, and a dictionary's keys as a new array.
-    /// Anything else calls the hook `iterate(subject)`, which gives an array or a generator.
+    /// `subject -> any`: an array, a generator or ASCII text as it is, and a dictionary's keys as a
+    /// new array. Anything else calls the hook `iterate(subject)`, which gives one of the first two.
     Iterate,
-    /// `source, int -> any`: that element of an array, or the next value of a generator. Absent
-    /// when there is none. Faults if the generator is running.
+    /// `source, int -> any`: that element of an array or character of text, or the next value of a
+    /// generator. Absent when there is none. Faults if the generator is running.
     Next,
 
     // Open classes.

@@ -1,9 +1,8 @@
 //! The machine's state, and the two handles on it.
 
-use std::any::{Any, TypeId};
 use std::cell::Cell;
 use std::io::{self, Write};
-use std::rc::Rc;
+
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -17,6 +16,7 @@ use crate::load::Image;
 use crate::native::Natives;
 use crate::roots::Roots;
 use crate::schedule::Scheduler;
+use crate::services::Services;
 use crate::shape::Shapes;
 use crate::tier::Tiering;
 use crate::{Clock, FailureKind, Interrupt, Value};
@@ -85,7 +85,7 @@ pub struct Ctx<'h> {
     pub(crate) scratch_text: String,
     pub(crate) text_cursor: TextCursor<'h>,
     pub(crate) longest_pause: Duration,
-    services: Vec<(TypeId, Rc<dyn Any>)>,
+    pub(crate) services: Services,
     output: Box<dyn Write>,
 }
 
@@ -116,7 +116,7 @@ impl Vm {
             scratch_text: String::new(),
             text_cursor: TextCursor::default(),
             longest_pause: Duration::ZERO,
-            services: Vec::new(),
+            services: Services::default(),
             output: options.output,
         });
         ctx.set_checkpoint();
@@ -130,25 +130,6 @@ impl Vm {
 }
 
 impl<'h> Ctx<'h> {
-    /// Keeps `service`, one of each type, for natives to find.
-    pub fn provide<T: Any>(&mut self, service: T) -> Rc<T> {
-        let service = Rc::new(service);
-        self.services.retain(|(ty, _)| *ty != TypeId::of::<T>());
-        self.services.push((TypeId::of::<T>(), service.clone()));
-        service
-    }
-
-    #[inline]
-    pub fn service<T: Any>(&self) -> Option<Rc<T>> {
-        self.services.iter().find(|(ty, _)| *ty == TypeId::of::<T>())?.1.clone().downcast().ok()
-    }
-
-    /// The service of this type, made at first use.
-    #[inline]
-    pub fn service_or_default<T: Any + Default>(&mut self) -> Rc<T> {
-        self.service().unwrap_or_else(|| self.provide(T::default()))
-    }
-
     /// Writes `line` and a line break to the output. A failure ends the run.
     pub fn print_line(&mut self, line: &[u8]) -> Result<(), Interrupt> {
         self.pay_for_bytes(line.len())?;

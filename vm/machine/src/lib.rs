@@ -26,6 +26,7 @@ mod roots;
 mod routine;
 mod sampler;
 mod schedule;
+mod services;
 mod shape;
 pub mod tier;
 mod value;

@@ -22,14 +22,15 @@ pub(crate) struct Roots<'h> {
     held: Vec<Value<'h>>,
     /// Made since the last collection, and so perhaps young.
     recent: Vec<u32>,
-    /// Dropped, and still to be cleared.
+    /// The places of those that have been dropped, of which the first `cleared` hold null.
     released: Rc<RefCell<Vec<u32>>>,
-    free: Vec<u32>,
+    cleared: usize,
     /// Old, and alive for as long as the machine is.
     permanent: Vec<Value<'h>>,
 }
 
 impl Drop for Root {
+    #[inline]
     fn drop(&mut self) {
         self.released.borrow_mut().push(self.index);
     }
@@ -52,15 +53,10 @@ impl Root {
 }
 
 impl<'h> Roots<'h> {
-    fn reclaim(&mut self) {
-        for index in self.released.borrow_mut().drain(..) {
-            self.held[index as usize] = Value::NULL;
-            self.free.push(index);
-        }
-    }
-
     fn trace(&mut self, tracer: &mut Tracer<'_, 'h>) {
-        self.reclaim();
+        let released = self.released.borrow();
+        released[self.cleared..].iter().for_each(|&index| self.held[index as usize] = Value::NULL);
+        self.cleared = released.len();
         self.recent.drain(..).for_each(|index| tracer.visit(&mut self.held[index as usize]));
         if tracer.starts_cycle {
             self.held.iter_mut().chain(&mut self.permanent).for_each(|root| tracer.visit(root));
@@ -69,15 +65,15 @@ impl<'h> Roots<'h> {
 }
 
 impl<'h> Ctx<'h> {
+    #[inline]
     pub fn root(&mut self, value: Value<'h>) -> Root {
         let roots = &mut self.roots;
-        if roots.free.is_empty() {
-            roots.reclaim();
-        }
-        let index = roots.free.pop().unwrap_or_else(|| {
+        let mut released = roots.released.borrow_mut();
+        let index = released.pop().unwrap_or_else(|| {
             roots.held.push(Value::NULL);
             roots.held.len() as u32 - 1
         });
+        roots.cleared = roots.cleared.min(released.len());
         roots.held[index as usize] = value;
         if value.is_object() {
             roots.recent.push(index);

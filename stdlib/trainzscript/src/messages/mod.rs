@@ -21,7 +21,7 @@ pub(crate) use name::Name;
 pub(crate) use posts::post;
 pub(crate) use waits::{Listening, leave_all_waits};
 
-use crate::args::{Buffer, float, int, new_string, scanned};
+use crate::args::{float, int, new_string, scanned};
 use crate::host::{trace, write_quoted};
 use crate::ledger::{Charge, Ledger};
 use crate::objects::debug_name;
@@ -163,7 +163,7 @@ impl Message {
 
     #[cold]
     fn trace(&self, ctx: &mut Ctx) -> Result<(), Interrupt> {
-        let mut line = Buffer::from_slice(b"message");
+        let mut line = b"message".to_vec();
         for party in [&self.src, &self.dst] {
             line.push(b' ');
             match &party.object {

@@ -10,7 +10,7 @@ use railyard_vm::{Ctx, Interrupt, Native, Outcome, Value};
 pub(crate) use config::from_config;
 pub(crate) use table::{Table, Tag};
 
-use crate::args::{Buffer, copy_of, float, int, new_string, refuse, scanned, text};
+use crate::args::{copy_of, float, int, new_string, refuse, scanned, text};
 use crate::sequences::write_text;
 use crate::{assets, natives};
 
@@ -38,7 +38,7 @@ pub(crate) const NATIVES: &[Native] = natives![
     },
     "Soups.Text" "(any, any) -> bytes" => |ctx, args| match get(ctx, args)? {
         Some(Tag::Text(string)) => copy_of(ctx, string),
-        other => new_string(ctx, &other.map_or(Buffer::new(), |tag| plain_text(ctx, tag))),
+        other => new_string(ctx, &other.map_or(Vec::new(), |tag| plain_text(ctx, tag))),
     },
     "Soups.Int" "(any, any, int) -> int" => |ctx, args| Ok(match get(ctx, args)? {
         Some(Tag::Int(int)) => Value::int(int),
@@ -95,7 +95,7 @@ fn named<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Result<Table<'h>, Interru
     table(ctx, args[0])
 }
 
-#[inline]
+#[inline(always)]
 fn get<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Result<Option<Tag<'h>>, Interrupt> {
     named(ctx, args)?.get(ctx, args[1])
 }
@@ -127,8 +127,8 @@ fn add_child<'h>(ctx: &mut Ctx<'h>, args: &[Value<'h>]) -> Outcome<'h> {
 }
 
 /// Empty for an id or a child.
-fn plain_text<'h>(ctx: &Ctx<'h>, tag: Tag<'h>) -> Buffer {
-    let mut text = Buffer::new();
+fn plain_text<'h>(ctx: &Ctx<'h>, tag: Tag<'h>) -> Vec<u8> {
+    let mut text = Vec::new();
     match tag {
         Tag::Text(string) => write_text(ctx, string, &mut text),
         Tag::Int(int) => write_text(ctx, Value::int(int), &mut text),

@@ -43,7 +43,7 @@ type Done = Result<(), Interrupt>;
 impl<'h> Table<'h> {
     pub fn new(ctx: &mut Ctx<'h>) -> Result<Self, Interrupt> {
         let array = ctx.array_with_capacity(HEADER + 4 * WIDTH)?;
-        array.splice(ctx, 0..0, &[Value::NULL, Value::int(0)])?;
+        array.extend(ctx, &[Value::NULL, Value::int(0)])?;
         Ok(Table(array))
     }
 
@@ -60,7 +60,7 @@ impl<'h> Table<'h> {
         self.entries().saturating_sub(int(self.slot(HOLES)) as usize)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(self, ctx: &mut Ctx<'h>, name: Value<'h>) -> Result<Option<Tag<'h>>, Interrupt> {
         Ok(self.find(ctx, name)?.0.map(|entry| self.tag(entry)))
     }
@@ -74,7 +74,7 @@ impl<'h> Table<'h> {
             return self.0.set(ctx, start(entry) + 2, value);
         }
         let (entry, name) = (self.entries(), frozen(ctx, name)?);
-        self.0.splice(ctx, self.0.len()..self.0.len(), &[name, key, value])?;
+        self.0.extend(ctx, &[name, key, value])?;
         match self.index().filter(|index| slots_in(*index) > 2 * entry) {
             Some(index) => file(ctx, index, hash, entry),
             None if entry >= MOST_WITHOUT_INDEX => self.reindex(ctx),
@@ -138,18 +138,25 @@ impl<'h> Table<'h> {
     }
 
     /// The entry that has this name, and the name's hash.
-    #[inline]
+    #[inline(always)]
     fn find(self, ctx: &mut Ctx<'h>, name: Value<'h>) -> Result<(Option<usize>, i32), Interrupt> {
+        // A literal is the same constant each time, so a small table seldom needs the hash.
+        if name.as_text().is_some() && self.0.len() <= start(MOST_WITHOUT_INDEX) {
+            let elements = self.0.elements();
+            for entry in 0..MOST_WITHOUT_INDEX {
+                let Some(key) = elements(start(entry) + 1) else { break };
+                if elements(start(entry)) == Some(name) {
+                    return Ok((Some(entry), int(key) & !KIND_BITS));
+                }
+            }
+        }
+        self.search(ctx, name)
+    }
+
+    fn search(self, ctx: &mut Ctx<'h>, name: Value<'h>) -> Result<(Option<usize>, i32), Interrupt> {
         let (elements, entries) = (self.0.elements(), self.entries());
         let slot = |at| elements(at).unwrap_or(Value::NULL);
         let hash_of = |entry| int(slot(start(entry) + 1)) & !KIND_BITS;
-        // A literal is the same constant each time, so a small table seldom needs the hash.
-        if entries <= MOST_WITHOUT_INDEX
-            && name.as_text().is_some()
-            && let Some(entry) = (0..entries).find(|&entry| slot(start(entry)) == name)
-        {
-            return Ok((Some(entry), hash_of(entry)));
-        }
         let wanted = text(ctx, name);
         let (hash, mut work) = (hash(wanted), wanted.len());
         let is_it = |&entry: &usize| {

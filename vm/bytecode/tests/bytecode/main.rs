@@ -35,6 +35,7 @@ fn sample() -> Program {
     Program {
         libraries: vec!["library".into()],
         sources: vec!["a.rl".into(); 2],
+        fault_labels: vec![(FaultKind::Misuse, "ER".into())],
         strings: vec!["name".into(), "a_local".into()],
         blobs: vec![vec![0, 255]],
         globals: vec![

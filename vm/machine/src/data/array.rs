@@ -132,11 +132,18 @@ impl<'h> Array<'h> {
 
     #[inline]
     pub fn push(self, ctx: &mut Ctx<'h>, value: Value<'h>) -> Result<(), Interrupt> {
-        self.admit(ctx, value)?;
+        self.extend(ctx, &[value])
+    }
+
+    #[inline(always)]
+    pub fn extend(self, ctx: &mut Ctx<'h>, values: &[Value<'h>]) -> Result<(), Interrupt> {
+        ctx.pay_for_work(values.len())?;
+        values.iter().try_for_each(|&value| self.admit(ctx, value))?;
         let length = self.len();
-        let storage = self.make_room(ctx, length + 1)?;
-        ctx.heap.set(storage, length, value);
-        self.set_len(length + 1);
+        let storage = self.make_room(ctx, length + values.len())?;
+        let places = values.iter().zip(&storage.slots()[length..]);
+        places.for_each(|(&value, slot)| ctx.heap.store(storage, slot, value));
+        self.set_len(length + values.len());
         Ok(())
     }
 

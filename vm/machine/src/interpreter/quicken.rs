@@ -116,7 +116,7 @@ impl<'h> Ctx<'h> {
                 predicted(Code::EntrySet).or(plain(Code::DictSet))
             }
             Op::ListSet(_) => plain(Code::ListSetOrAppend),
-            Op::Iterate if only(ShapeId::DICT) => {
+            Op::Iterate | Op::Next if only(ShapeId::DICT) || only(ShapeId::TEXT) => {
                 Some((exec.with(Code::Operate).with_flag(count).with_address(op), None))
             }
             Op::Iterate | Op::Next
@@ -413,6 +413,7 @@ impl Routine {
                 | GetIndex
                 | SetIndex
                 | Iterate
+                | Next
                 | CallImport(_)
                 | Invoke(_)
         ) {

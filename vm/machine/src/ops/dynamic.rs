@@ -132,6 +132,9 @@ impl<'h> Ctx<'h> {
         if let Some(array) = source.as_array() {
             return Ok(array.get(index as usize).unwrap_or(Value::ABSENT));
         }
+        if let Some(text) = source.as_text() {
+            return Ok(text.char_at(self, index as usize)?.unwrap_or(Value::ABSENT));
+        }
         let (Shape::Generator(body), Some(object)) =
             (self.shapes[source.shape()], source.as_object())
         else {

@@ -10,7 +10,7 @@ use railyard_bytecode::{FaultKind, GlobalId, Op, Test, generator};
 use crate::call::{Callable, Callee};
 use crate::heap::Kind;
 use crate::native::NativeId;
-use crate::{Ctx, DeclaredClass, Interrupt, Outcome, Value, ValueKind};
+use crate::{Ctx, DeclaredClass, Interrupt, Outcome, Text, Value, ValueKind};
 
 pub use numeric::fold_numbers;
 
@@ -135,6 +135,7 @@ impl<'h> Ctx<'h> {
             Op::Iterate if matches!(first.kind(), ValueKind::Array | ValueKind::Generator) => {
                 Ok(first)
             }
+            Op::Iterate if first.as_text().is_some_and(Text::is_ascii) => Ok(first),
             Op::Iterate if let Some(dict) = first.as_dict() => Ok(dict.keys(self)?.value()),
             Op::Iterate => Err(self.tail_call_export("iterate", args)),
             Op::Next => self.next(first, args[1].known_int()),
