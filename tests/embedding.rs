@@ -230,3 +230,18 @@ fn the_host_hears_trainzscripts_log() {
     trainzscript(members, host).run().unwrap();
     assert_eq!(*lines.borrow(), ["é\\xe9"]);
 }
+
+#[test]
+fn railscript_calls_the_host_and_waits_for_it() {
+    let (wait, output) = (Wait::default(), Capture::default());
+    let given = wait.clone();
+    let host = Host::default().output(output.clone()).function("ask", move || given.clone());
+    let script =
+        "INT track = CALL \"host.ask\"\nINT onward = CALL \"host.after\" WITH track\nLOG onward";
+    let program = Program::from_source("a.rail", script).unwrap();
+    let host = host.function("after", |track: i64| track + 1);
+    let mut machine = Machine::new(program, RunOptions::default(), host).unwrap();
+    machine.advance(Duration::from_secs(1)).unwrap();
+    machine.resume(&wait, 4).unwrap();
+    assert_eq!(output.take(), "5\n");
+}
