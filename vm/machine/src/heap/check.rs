@@ -39,13 +39,14 @@ mod tests {
 
     #[test]
     #[should_panic = "a live Cell holds an object that is dead or has moved"]
-    fn a_store_without_the_barrier_is_caught<'h>() {
+    fn a_store_without_the_barrier_is_caught() {
         let mut heap = Heap::new(1 << 20, true);
-        let cell = |heap: &mut Heap<'h>| heap.object_of(Kind::Cell, ShapeId::OTHER, &[Value::NULL]);
+        let cell =
+            |heap: &mut Heap<'static>| heap.object_of(Kind::Cell, ShapeId::OTHER, &[Value::NULL]);
         let holder = cell(&mut heap).ok().unwrap();
         let holder = heap.settle(holder);
         // SAFETY: the holder is the only root, and it never moves.
-        let collect = |heap: &mut Heap<'h>| unsafe {
+        let collect = |heap: &mut Heap<'static>| unsafe {
             heap.collect(|tracer| {
                 tracer.visit(&mut holder.value());
                 tracer.has_more_roots = tracer.starts_cycle;
