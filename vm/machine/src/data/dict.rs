@@ -253,7 +253,7 @@ impl<'h> Dict<'h> {
 }
 
 impl<'h> Table<'h> {
-    /// Most keys are the very value that was stored, and lie where they are first looked for.
+    /// Most keys are the very value that was stored, and need no comparing.
     #[inline(always)]
     fn find(&self, ctx: &Ctx<'h>, key: Value<'h>) -> Option<usize> {
         let is_key = |[stored, _]: &[Cell<Value<'h>>; 2]| stored.get() == key;
@@ -266,18 +266,17 @@ impl<'h> Table<'h> {
         }
         let hash =
             key.as_int().map(|int| ctx.hash_int(int)).or_else(|| key.as_text()?.known_hash());
-        if let Some(hash) = hash {
-            let (at, tag) = self.home(hash);
-            let bucket = self.buckets[at].get();
-            if bucket == EMPTY {
-                return None;
+        let Some((mut at, tag)) = hash.map(|hash| self.home(hash)) else {
+            return self.dict.search(ctx, key);
+        };
+        while self.buckets[at].get() != EMPTY {
+            let entry = entry_in(self.buckets[at].get(), tag);
+            if let Some(pair) = self.entries.get(entry) {
+                return if is_key(pair) { Some(entry) } else { self.dict.search(ctx, key) };
             }
-            let entry = entry_in(bucket, tag);
-            if self.entries.get(entry).is_some_and(is_key) {
-                return Some(entry);
-            }
+            at = (at + 1) & (self.buckets.len() - 1);
         }
-        self.dict.search(ctx, key)
+        None
     }
 
     #[inline(always)]
