@@ -3,11 +3,13 @@
 //! Every figure is of a whole process, with compilation and all threads included, and comes from
 //! a run whose result was checked.
 
+mod build;
 mod cold;
 mod measure;
 mod memory;
 mod race;
 mod runtime;
+mod size;
 mod startup;
 
 use std::path::{Path, PathBuf};
@@ -39,6 +41,10 @@ enum Benchmark {
     Memory(memory::Options),
     /// What the JIT costs programs that end too soon to gain from it
     Cold(cold::Options),
+    /// Lines built in a second of CPU time, at two sizes
+    Build(build::Options),
+    /// Bytes of stripped bytecode, beside those of luac5.4
+    Size(size::Options),
 }
 
 fn main() -> ExitCode {
@@ -53,6 +59,8 @@ fn run(Options { binary, benchmark }: Options) -> Result<()> {
         Benchmark::Startup(options) => startup::run(&railyard, &options),
         Benchmark::Memory(options) => memory::run(&railyard, &options),
         Benchmark::Cold(options) => cold::run(&railyard, &options),
+        Benchmark::Build(options) => build::run(&railyard, &options),
+        Benchmark::Size(options) => size::run(&railyard, &options),
     }
 }
 

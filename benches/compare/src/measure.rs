@@ -46,7 +46,7 @@ impl Job {
         Self { command, expected: Outcome { status: Some(0), output: output.into() } }
     }
 
-    fn run(&mut self) -> Result<Usage> {
+    pub fn run(&mut self) -> Result<Usage> {
         let (outcome, usage) = observe(&mut self.command)?;
         let (command, expected) = (&self.command, &self.expected);
         ensure!(outcome == *expected, "{command:?} gave {outcome}, but should give {expected}");

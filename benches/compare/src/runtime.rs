@@ -36,6 +36,12 @@ impl Railyard {
         command.args(["run", "--jit", &name_of(jit)]).arg(script);
         command
     }
+
+    pub fn build(&self, script: &Path, bytecode: &Path) -> Command {
+        let mut command = Command::new(&self.binary);
+        command.arg("build").arg(script).arg("-o").arg(bytecode);
+        command
+    }
 }
 
 impl Peer {
