@@ -19,7 +19,7 @@ class Refusal {
 }
 
 class Yard {
-  cars = new Array(TRACKS).fill(10);
+  cars = Array(TRACKS).fill(10);
   locks = 0;
   moves = 0;
 
