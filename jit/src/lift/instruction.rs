@@ -55,7 +55,16 @@ impl Lifter<'_, '_> {
 
     pub(super) fn operand(&mut self, operand: Operand) -> Step<Id> {
         match operand {
-            Operand::Reg(register) => Ok(self.read(register)),
+            Operand::Reg(register) => {
+                let (value, ty) =
+                    (self.read(register), self.body().function().registers[register.index()]);
+                // A guard that can never pass may have unboxed what the type says is a reference.
+                match (ty, self.form(value)) {
+                    (Type::Any, _) | (_, Form::Boxed) | (Type::Long, Form::Int) => Ok(value),
+                    (_, form) if form == form_for(ty) => Ok(value),
+                    _ => Err(self.leave()),
+                }
+            }
             Operand::Const(constant) => match self.profile.constant(constant) {
                 Some(value) => Ok(self.constant(value)),
                 None => Err(self.hand_over()),
