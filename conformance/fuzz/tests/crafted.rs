@@ -1,0 +1,34 @@
+//! Bytecode that the verifier accepts and no compiler would write.
+
+use railyard::DebugTables;
+use railyard_bytecode::{Instr, Op, Operand, Reg, Type, decode, encode, verify};
+use railyard_fuzz::{Reach, Target};
+
+const SCRIPT: &str = r#"include "gs.gs"
+class Main isclass GameObject {
+    int cars = 3;
+    int[] axles;
+    int Count() { return cars + axles.size(); }
+    thread void main(void) { axles = new int[2]; Interface.Print(Count()); }
+};"#;
+
+/// The cast always fails, but the JIT sees code after it that uses the object as one.
+#[test]
+fn an_object_cast_to_a_number_fails_alike_in_every_tier() {
+    let built = railyard::Program::from_source("cast.gs", SCRIPT).unwrap();
+    let fuzzer = Target::Bytecode.fuzzer();
+    for ty in [Type::Bool, Type::Int, Type::Float] {
+        let mut program = decode(&built.to_rbc(DebugTables::Strip)).unwrap();
+        let reads_a_field = |instr: &Instr| matches!(instr.op, Op::GetField(..));
+        let count = (program.functions.iter_mut())
+            .find(|it| it.code.iter().filter(|instr| reads_a_field(instr)).count() == 2)
+            .expect("Count reads two fields");
+        let dst = Some(Reg(count.registers.len() as u16));
+        count.registers.push(ty);
+        let args = [Operand::Reg(Reg(0))].into_iter().collect();
+        count.code.insert(0, Instr { op: Op::Cast(ty), dst, args });
+
+        let file = encode(&verify(program).unwrap(), DebugTables::Strip);
+        assert_eq!(fuzzer.judge(&file), Ok(Reach::Failed), "{ty:?}");
+    }
+}
