@@ -20,7 +20,6 @@ const SIZES: [usize; 2] = [20_000, 200_000];
 
 /// A script is its head, its functions and its tail. `#` is a function's number and `@` the one
 /// before. Each is called by the next, so that the compiler can drop none.
-
 struct Template {
     file: &'static str,
     head: &'static str,
