@@ -70,7 +70,7 @@ class Train {
 
   constructor(number) {
     this.target = 15 + number % 12;
-        /** @type {(Locomotive | Wagon)[]} */
+    /** @type {(Locomotive | Wagon)[]} */
     this.vehicles = [new Locomotive(110 + number, 2200)];
     for (let i = 0; i < 10 + number % 5; i++) {
       this.vehicles.push(i % 3 === 0 ? new Tanker(22, 30 + i) : new Wagon(18, 12.5 * (i % 4)));
