@@ -1,7 +1,7 @@
 //! Bytecode that the verifier accepts and no compiler would write.
 
 use railyard::DebugTables;
-use railyard_bytecode::{Instr, Op, Operand, Reg, Type, decode, encode, verify};
+use railyard_bytecode::{Constant, Instr, Op, Operand, Reg, Type, decode, encode, verify};
 use railyard_fuzz::{Reach, Target};
 
 const SCRIPT: &str = r#"include "gs.gs"
@@ -31,4 +31,18 @@ fn an_object_cast_to_a_number_fails_alike_in_every_tier() {
         let file = encode(&verify(program).unwrap(), DebugTables::Strip);
         assert_eq!(fuzzer.judge(&file), Ok(Reach::Failed), "{ty:?}");
     }
+}
+
+#[test]
+fn a_global_that_is_given_the_absent_value_stays_declared() {
+    let script =
+        "var cars = 1\nfunc clear() { cars = 77 }\nfor i in 0..<3 { print(cars); clear() }";
+    let built = railyard::Program::from_source("absent.relay", script).unwrap();
+    let mut program = decode(&built.to_rbc(DebugTables::Strip)).unwrap();
+    let mut code = program.functions.iter_mut().flat_map(|function| &mut function.code);
+    let store = code.find(|instr| matches!(instr.op, Op::SetGlobal(_))).expect("clear stores");
+    store.args[0] = Operand::Const(Constant::Absent);
+
+    let file = encode(&verify(program).unwrap(), DebugTables::Strip);
+    assert_eq!(Target::Bytecode.fuzzer().judge(&file), Ok(Reach::Finished));
 }

@@ -1,11 +1,12 @@
 //! Globals, fields, members and instances.
 
-use railyard_bytecode::{Arith, ClassId, GlobalId, Numeric, Op, StringId, Type};
+use railyard_bytecode::{Arith, ClassId, Constant, GlobalId, Numeric, Op, StringId, Type};
 use railyard_vm::tier::{
     Callable, Form, Helper, Kind, OpenClassId, Place, Read, Shape, ShapeId, WORD, Write,
 };
 
 use super::dispatch::{Arm, Plan};
+use super::emit::Mobility;
 use super::memory::{Cell, Effects};
 use super::virtuals::MOST_SLOTS;
 use super::{Lifter, Step};
@@ -16,7 +17,6 @@ impl Lifter<'_, '_> {
     pub(super) fn load_global(&mut self, global: GlobalId, args: &[Id]) -> Step<Id> {
         match self.profile.global(global) {
             Some((value, true)) => Ok(self.constant(value)),
-            // Only crafted code takes a global's value away again, and it then reads as absent.
             Some(_) => {
                 let cell = self.global_cell(global);
                 Ok(self.load(cell))
@@ -29,6 +29,11 @@ impl Lifter<'_, '_> {
     pub(super) fn store_global(&mut self, global: GlobalId, value: Id, args: &[Id]) -> Step<Id> {
         if self.profile.global(global).is_none() {
             return self.slow_path(args);
+        }
+        if self.is_known_to_be(value, Constant::Absent) != Some(false) {
+            let absent = self.absent();
+            let is_absent = self.same(value, absent);
+            self.guard_not(is_absent, Mobility::Free)?;
         }
         let cell = self.global_cell(global);
         self.store(cell, value).map(|()| self.null())

@@ -248,7 +248,7 @@ impl Lifter<'_, '_> {
     }
 
     /// For null and the absent value.
-    fn is_known_to_be(&self, value: Id, constant: Constant) -> Option<bool> {
+    pub(super) fn is_known_to_be(&self, value: Id, constant: Constant) -> Option<bool> {
         use railyard_vm::tier::bits::{ABSENT, NULL};
         let node = &self.graph[value];
         match node.action {

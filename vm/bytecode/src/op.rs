@@ -62,7 +62,7 @@ pub enum Op {
     // Variables outside the frame.
     /// `-> any`: faults before `InitGlobal`.
     GetGlobal(GlobalId),
-    /// `value`: faults before `InitGlobal`. Not for a constant.
+    /// `value`: faults before `InitGlobal`. Not for a constant. Both store null for absent.
     SetGlobal(GlobalId),
     /// `value`: faults on a constant that has a value already.
     InitGlobal(GlobalId),

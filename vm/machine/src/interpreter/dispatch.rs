@@ -470,7 +470,7 @@ impl Machine {
                     give!(value);
                 }
                 Code::SetGlobal => {
-                    require!(!address!(Cell<Value>).get().is_absent());
+                    require!(!address!(Cell<Value>).get().is_absent() && !slot!(b).is_absent());
                     address!(Cell<Value>).set(slot!(b));
                     next!();
                 }

@@ -170,7 +170,7 @@ impl<'h> Ctx<'h> {
 
     fn set_global(&mut self, id: GlobalId, value: Value<'h>) -> Result<(), Interrupt> {
         self.global(id)?;
-        self.image.globals[id.index()].value.set(value);
+        self.image.globals[id.index()].value.set(present(value));
         Ok(())
     }
 
@@ -182,7 +182,7 @@ impl<'h> Ctx<'h> {
                 self.fault(FaultKind::Misuse, format!("The constant '{name}' has a value already"))
             );
         }
-        global.value.set(value);
+        global.value.set(present(value));
         Ok(())
     }
 
@@ -239,4 +239,9 @@ fn kind_tested(test: Test) -> ValueKind {
         Test::Class => ValueKind::Class,
         Test::Instance => ValueKind::Instance,
     }
+}
+
+/// A global that has a value never loses it, which compiled code relies on.
+fn present(value: Value<'_>) -> Value<'_> {
+    if value.is_absent() { Value::NULL } else { value }
 }
